@@ -1,0 +1,150 @@
+//! What lint reports, as plain data: findings, and the text edits that fix them.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::text::{self, Span};
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Worth knowing; counted, and shown on request.
+    Info,
+    /// Very likely a mistake.
+    Warning,
+    /// Breaks the specification, stops the skill from loading, or leaks something.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// One fault in one place.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub message: String,
+    pub help: String,
+    /// The skill's root, starting with the source as typed.
+    pub skill: String,
+    /// The file, starting with the source as typed.
+    pub path: String,
+    #[serde(flatten)]
+    pub region: Region,
+    pub fix: Option<Fix>,
+    /// The file's path inside the skill.
+    #[serde(skip)]
+    pub file: String,
+    /// Absent where the finding is about a file as a whole.
+    #[serde(skip)]
+    pub snippet: Option<Snippet>,
+}
+
+/// A stretch of a file. Lines and columns count from 1, in characters, and the end is exclusive.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Region {
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+    /// The same stretch in bytes.
+    #[serde(skip)]
+    pub span: Span,
+}
+
+impl Region {
+    pub fn new(text: &str, span: Span) -> Self {
+        let (line, column) = text::position(text, span.start);
+        let (end_line, end_column) = text::position(text, span.end);
+        Self { line, column, end_line, end_column, span }
+    }
+}
+
+/// The source line of a finding, with any credential masked, and the part to underline.
+#[derive(Clone, Debug)]
+pub struct Snippet {
+    pub text: String,
+    pub span: Span,
+}
+
+/// Edits to the finding's file that remove the fault.
+#[derive(Clone, Debug, Serialize)]
+pub struct Fix {
+    pub title: String,
+    /// Whether the edits are certainly what the author meant.
+    pub safe: bool,
+    /// In file order, and never overlapping.
+    pub edits: Vec<Edit>,
+}
+
+/// Text to put in place of a region.
+#[derive(Clone, Debug, Serialize)]
+pub struct Edit {
+    #[serde(flatten)]
+    pub region: Region,
+    pub text: String,
+}
+
+/// A [`Fix`] as a rule proposes it: byte spans, each with its replacement.
+#[derive(Clone, Debug)]
+pub struct Repair {
+    title: String,
+    safe: bool,
+    edits: Vec<(Span, String)>,
+}
+
+impl Repair {
+    pub fn new(title: impl Into<String>, safe: bool, edits: Vec<(Span, String)>) -> Self {
+        Self { title: title.into(), safe, edits }
+    }
+
+    /// Takes on the edits of a later repeat of the same fault, while they are few enough to locate.
+    pub fn absorb(&mut self, later: Self) {
+        let follows =
+            |last: &(Span, _)| later.edits.first().is_some_and(|next| last.0.end < next.0.start);
+        if self.safe == later.safe
+            && self.edits.len() < 100
+            && self.edits.last().is_some_and(follows)
+        {
+            self.edits.extend(later.edits);
+        }
+    }
+
+    /// Works out lines and columns in `source`, the file to be fixed.
+    pub fn locate(self, source: &str) -> Fix {
+        let edit = |(span, text)| Edit { region: Region::new(source, span), text };
+        Fix {
+            title: self.title,
+            safe: self.safe,
+            edits: self.edits.into_iter().map(edit).collect(),
+        }
+    }
+}
+
+/// Applies each fix that does not touch an earlier one, and says how many those were.
+pub fn apply(text: &str, mut fixes: Vec<&Fix>) -> (String, usize) {
+    fixes.sort_by_key(|fix| fix.edits.first().map(|edit| edit.region.span.start));
+    let (mut fixed, mut done, mut applied) = (String::with_capacity(text.len()), 0, 0);
+    for fix in fixes {
+        if fix.edits.first().is_none_or(|edit| applied > 0 && edit.region.span.start <= done) {
+            continue;
+        }
+        for edit in &fix.edits {
+            fixed += &text[done..edit.region.span.start];
+            fixed += &edit.text;
+            done = edit.region.span.end;
+        }
+        applied += 1;
+    }
+    (fixed + &text[done..], applied)
+}

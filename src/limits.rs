@@ -1,0 +1,25 @@
+//! Every limit on size, nesting and time. docs/limits.md lists them for users.
+
+pub const MIB: u64 = 1024 * 1024;
+
+// What the specification and the MCP Skills extension allow. Lint reports a skill past these.
+pub const NAME_CHARS: usize = 64;
+pub const DESCRIPTION_CHARS: usize = 1024;
+pub const COMPATIBILITY_CHARS: usize = 500;
+pub const PATH_CHARS: usize = 512;
+pub const SKILL_FILES: usize = 512;
+pub const SKILL_BYTES: u64 = 16 * MIB;
+
+// What skilter reads at all, whichever rules are switched off.
+pub const READ_BYTES: u64 = 64 * MIB;
+pub const FOLDER_DEPTH: usize = 128;
+pub const FRONTMATTER_BYTES: usize = 64 * 1024;
+pub const FRONTMATTER_DEPTH: usize = 32;
+/// Bytes that aliases may add to a frontmatter.
+pub const ALIAS_BYTES: usize = 256 * 1024;
+pub const ARCHIVE_BYTES: u64 = 96 * MIB;
+pub const ARCHIVE_ENTRIES: usize = 20_000;
+/// Applies to what an archive unpacks to beyond `SKILL_BYTES`, so any valid skill reads back.
+pub const ARCHIVE_RATIO: u64 = 100;
+/// Findings of one rule in one skill; the last one counts the rest.
+pub const FINDINGS_PER_RULE: usize = 100;

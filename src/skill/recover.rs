@@ -1,0 +1,356 @@
+//! Names the cause of invalid YAML in an author's terms, and reads on past it.
+//!
+//! A parser stops at the first error, often a line away from its cause. So each `key: value` is
+//! parsed alone to find the culprits, which are blanked out byte for byte to keep every span
+//! true, and then the rest is parsed again.
+
+use super::yaml::{self, Cause, Field, Invalid, Node, Style, Value};
+use crate::finding::Repair;
+use crate::limits::{ALIAS_BYTES, FRONTMATTER_BYTES, FRONTMATTER_DEPTH};
+use crate::text::{self, Span};
+
+/// How many lines are given up on before the frontmatter as a whole is.
+const RETRIES: usize = 8;
+
+/// One reason why the frontmatter is not valid YAML.
+#[derive(Clone, Debug)]
+pub struct Mistake {
+    pub span: Span,
+    pub message: String,
+    pub help: &'static str,
+    pub repair: Option<Repair>,
+}
+
+impl Mistake {
+    fn new(span: Span, message: impl Into<String>, help: &'static str) -> Self {
+        Self { span, message: message.into(), help, repair: None }
+    }
+
+    fn repaired(mut self, title: &'static str, safe: bool, edits: Vec<(Span, String)>) -> Self {
+        self.repair = Some(Repair::new(title, safe, edits));
+        self
+    }
+}
+
+/// Reads the YAML at `block` in `text` as a map, as far as it can be read.
+pub fn read(text: &str, block: Span) -> (Vec<Field>, Vec<Mistake>) {
+    if block.len() > FRONTMATTER_BYTES {
+        let limit = text::size(FRONTMATTER_BYTES as u64);
+        let message = format!("the frontmatter is over {limit}, the most that is read");
+        let help = "move long text to the body or to a file of its own";
+        return (Vec::new(), vec![Mistake::new(text::line_at(text, block.start), message, help)]);
+    }
+    match parse_map(&text[..block.end], block.start) {
+        Ok(fields) => (fields, Vec::new()),
+        Err(invalid) if matches!(invalid.cause, Cause::TooDeep | Cause::AliasBomb) => {
+            (Vec::new(), vec![explain(text, &invalid)])
+        }
+        Err(_) => Recovery::run(&text[..block.end], block.start),
+    }
+}
+
+fn parse_map(text: &str, start: usize) -> Result<Vec<Field>, Invalid> {
+    let syntax = |at, why: String| Err(Invalid { at, cause: Cause::Syntax(why) });
+    let banned = |c: char| c.is_control() && !matches!(c, '\n' | '\r' | '\t' | '\u{85}');
+    if let Some((at, c)) = text[start..].char_indices().find(|(_, c)| banned(*c)) {
+        return syntax(start + at, format!("it holds the control character U+{:04X}", c as u32));
+    }
+    match yaml::parse(&text[start..], start)? {
+        None | Some(Node { value: Value::Null, .. }) => Ok(Vec::new()),
+        Some(Node { value: Value::Map(fields), .. }) => Ok(fields),
+        Some(node) => {
+            syntax(node.span.start, format!("it is {}, not `key: value` lines", node.type_name()))
+        }
+    }
+}
+
+/// Splits `key: rest`, at any indentation, into the key's span in the line and the rest.
+fn split_key(line: &str) -> Option<(Span, &str)> {
+    let start = line.len() - line.trim_start().trim_start_matches("- ").len();
+    let is_key = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.');
+    let end = start + line[start..].find(|c| !is_key(c)).filter(|&len| len > 0)?;
+    let rest = line[end..].trim_start_matches(' ').strip_prefix(':')?;
+    (!rest.starts_with("//")).then_some((start..end, rest))
+}
+
+/// Whether a line looks like frontmatter rather than Markdown.
+pub fn is_yaml_like(line: &str) -> bool {
+    split_key(line).is_some() || line.starts_with([' ', '\t']) && !line.trim().starts_with("--")
+}
+
+struct Recovery<'a> {
+    text: &'a str,
+    /// `text` with the mistakes blanked out.
+    masked: String,
+    /// What was meant by each blanked value.
+    guesses: Vec<(Span, String)>,
+    /// Fields whose whole line was blanked.
+    lost: Vec<Field>,
+    mistakes: Vec<Mistake>,
+}
+
+impl<'a> Recovery<'a> {
+    fn run(text: &'a str, start: usize) -> (Vec<Field>, Vec<Mistake>) {
+        let (guesses, lost, mistakes) = Default::default();
+        let mut recovery = Self { text, masked: text.to_owned(), guesses, lost, mistakes };
+        let mut next = start;
+        while next < text.len() {
+            next = recovery.check_entry(next);
+        }
+        let mut fields = Vec::new();
+        for attempt in 0..RETRIES {
+            match parse_map(&recovery.masked, start) {
+                Ok(read) => {
+                    fields = read;
+                    break;
+                }
+                Err(invalid) => {
+                    // Later errors are mostly echoes of the line given up on.
+                    recovery.mistakes.extend((attempt == 0).then(|| explain(text, &invalid)));
+                    recovery.give_up(text::line_at(text, invalid.at));
+                }
+            }
+        }
+        fields.iter_mut().for_each(|field| recovery.restore(&mut field.node));
+        recovery.lost.retain(|lost| yaml::get(&fields, &lost.key).is_none());
+        fields.append(&mut recovery.lost);
+        (fields, recovery.mistakes)
+    }
+
+    /// Checks the entry whose line starts at `start`, and returns where the next one may start.
+    fn check_entry(&mut self, start: usize) -> usize {
+        let text = self.text;
+        let mut lines = text::lines_from(text, start).peekable();
+        let Some((_, line)) = lines.next() else { return text.len() };
+        let after_line = start + line.len();
+        self.check_indentation(start, line);
+        let Some((key, rest)) = split_key(line) else { return after_line };
+        let value_start = after_line - rest.trim_start().len();
+        let name = &line[key.clone()];
+        if !rest.is_empty() && !rest.starts_with([' ', '\t', '\r', '\n']) {
+            let gap = after_line - rest.len()..value_start;
+            let message = format!("the colon after `{name}` needs an ordinary space after it");
+            let mistake = Mistake::new(gap.start - 1..gap.end, message, "write `key: value`");
+            self.mistakes.push(mistake.repaired("Add the space", true, vec![(gap, " ".into())]));
+            self.give_up(text::line_at(text, start));
+            return after_line;
+        }
+        // With nothing after the colon, the next line decides between text and nested entries.
+        let on_next_line = rest.trim().is_empty() || rest.trim().starts_with('#');
+        let value_start = match lines.peek() {
+            _ if !on_next_line => value_start,
+            Some((at, next))
+                if next.starts_with(' ')
+                    && split_key(next).is_none()
+                    && next.trim().starts_with(|c| !matches!(c, '-' | '#')) =>
+            {
+                at + next.len() - next.trim_start().len()
+            }
+            _ => return after_line,
+        };
+        let continues = |line: &str| {
+            let indent = line.len() - line.trim_start().len();
+            let is_prose = split_key(line).is_none() && !line.trim().starts_with(['#', '-']);
+            indent > key.start || is_prose
+        };
+        let end = lines.find(|(_, line)| !continues(line)).map_or(text.len(), |(at, _)| at);
+        let alone = " ".repeat(line[..key.start].chars().count()) + &text[start + key.start..end];
+        let value = value_start..value_start + text[value_start..end].trim_end().len();
+        match yaml::parse(&alone, 0) {
+            Ok(_) => {}
+            Err(Invalid { cause: Cause::UnknownAlias, .. }) if text.contains(" &") => {}
+            Err(_) => self.check_value(name, key.start, value),
+        }
+        end
+    }
+
+    fn check_indentation(&mut self, start: usize, line: &str) {
+        let indent = &line[..line.len() - line.trim_start().len()];
+        if line.trim().is_empty() || indent.bytes().all(|byte| byte == b' ') {
+            return;
+        }
+        let span = start..start + indent.len();
+        let spaces = indent.chars().map(|c| if c == '\t' { "  " } else { " " }).collect();
+        let mistake = bad_indentation(span.clone(), indent);
+        self.mistakes.push(mistake.repaired(
+            "Indent with spaces",
+            false,
+            vec![(span.clone(), spaces)],
+        ));
+        self.blank(span);
+    }
+
+    /// Explains a value that does not parse, if its cause is a known one.
+    fn check_value(&mut self, key: &str, indent: usize, span: Span) {
+        let value = &self.text[span.clone()];
+        let later_lines = || text::lines_from(&self.text[..span.end], span.start).skip(1);
+        let outdented = |line: &str| line.len() - line.trim_start().len() <= indent;
+        let stray = later_lines().find(|(_, line)| !line.trim().is_empty() && outdented(line));
+        let tabbed = later_lines().find(|(_, line)| line.starts_with('\t'));
+        let (mistake, meant) = if let Some((at, _)) = tabbed {
+            (bad_indentation(at..at + 1, "\t"), value)
+        } else if let Some((at, _)) = stray {
+            let message = format!("this line continues `{key}`, but is not indented");
+            let help = "indent it, or start it with `key:` if it is a field of its own";
+            let strays = later_lines().filter(|(_, l)| !l.trim().is_empty() && outdented(l));
+            let edits = strays.map(|(at, _)| (at..at, " ".repeat(indent + 2))).collect();
+            let mistake = Mistake::new(text::line_at(self.text, at), message, help);
+            (mistake.repaired("Indent the line", false, edits), value)
+        } else if let Some(found) = needs_quotes(self.text, key, span.clone()) {
+            found
+        } else {
+            return;
+        };
+        self.mistakes.push(mistake);
+        self.guesses.push((span.clone(), meant.split_whitespace().collect::<Vec<_>>().join(" ")));
+        self.blank(span.clone());
+        self.masked.replace_range(span.start..=span.start, "x");
+    }
+
+    fn blank(&mut self, span: Span) {
+        let kept = |byte| if matches!(byte, b'\n' | b'\r') { byte as char } else { ' ' };
+        let spaces: String = self.text[span.clone()].bytes().map(kept).collect();
+        self.masked.replace_range(span, &spaces);
+    }
+
+    /// Blanks a line, keeping its field so that no rule calls that missing.
+    fn give_up(&mut self, line: Span) {
+        if let Some((key, rest)) = split_key(&self.text[line.clone()]) {
+            let span = line.end - rest.trim_start().len()..line.end;
+            let node =
+                Node { value: Value::String(rest.trim().into()), span, style: Style::Guessed };
+            let key_span = line.start + key.start..line.start + key.end;
+            self.lost.push(Field { key: self.text[key_span.clone()].into(), key_span, node });
+        }
+        self.blank(line);
+    }
+
+    fn restore(&self, node: &mut Node) {
+        let guess = self.guesses.binary_search_by_key(&node.span.start, |guess| guess.0.start);
+        match (&mut node.value, guess) {
+            (Value::List(items), _) => items.iter_mut().for_each(|item| self.restore(item)),
+            (Value::Map(fields), _) => fields.iter_mut().for_each(|f| self.restore(&mut f.node)),
+            (_, Ok(index)) => {
+                let (span, meant) = self.guesses[index].clone();
+                *node = Node { value: Value::String(meant), span, style: Style::Guessed };
+            }
+            _ => {}
+        }
+    }
+}
+
+fn bad_indentation(span: Span, indent: &str) -> Mistake {
+    let with = if indent.contains('\t') { "a tab" } else { "a no-break or wide space" };
+    Mistake::new(span, format!("this line is indented with {with}"), "indent YAML with spaces")
+}
+
+/// Explains a value that would be text if it were quoted, and returns the text that was meant.
+fn needs_quotes<'a>(text: &'a str, key: &str, mut span: Span) -> Option<(Mistake, &'a str)> {
+    // Prose has single spaces, so only a `#` set well apart is taken for a comment.
+    let comment = text[span.clone()].find("  # ").filter(|_| !text[span.clone()].contains('\n'));
+    span.end =
+        comment.map_or(span.end, |at| span.start + text[span.start..][..at].trim_end().len());
+    let value = &text[span.clone()];
+    let first = value.chars().next()?;
+    let at = |offset: usize, len: usize| span.start + offset..span.start + offset + len;
+    let closer = match first {
+        '“' => Some('”'),
+        '‘' => Some('’'),
+        '"' | '\'' => Some(first),
+        _ => None,
+    };
+    let inner = closer.and_then(|closer| value[first.len_utf8()..].strip_suffix(closer));
+    let colon = value
+        .match_indices(':')
+        .map(|(at, _)| at)
+        .find(|at| value[at + 1..].chars().next().is_none_or(|next| next.is_ascii_whitespace()));
+    let mut safe = !value.contains(|c: char| c.is_control() && !c.is_ascii_whitespace());
+    let (place, message, wrapped) = match (first, inner) {
+        ('“' | '‘', Some(_)) => {
+            let message = format!("curly quotes do not quote in YAML, so `{key}` is read unquoted");
+            (at(0, first.len_utf8()), message, true)
+        }
+        ('"' | '\'', _) if let Some(inside) = stray_quote(value, first) => {
+            // In `"Say "hi" first"` the outer quotes wrap the text; in `"a" or "b"` they are text.
+            let wrapped = inner.is_some() && !value[inside + 1..].starts_with([' ', ',', '.']);
+            safe &= !(wrapped && (value.contains('\\') || value.contains("''")));
+            (at(inside, 1), format!("this quote ends `{key}` before its text does"), wrapped)
+        }
+        ('"', Some(_)) if let Some(backslash) = value.find('\\') => {
+            safe &= !value.contains("\\\"") && !value.contains("\\\\");
+            let message = format!("in double quotes, a backslash in `{key}` starts an escape");
+            (at(backslash, 1), message, true)
+        }
+        ('"' | '\'', None) => {
+            let message = format!("the quote that opens `{key}` is never closed");
+            return Some((Mistake::new(at(0, 1), message, "close it with the same quote"), value));
+        }
+        ('|' | '>', _) if value.lines().next().is_some_and(|head| head.trim().len() <= 3) => {
+            return None;
+        }
+        ('`' | '@' | '*' | '[' | '{' | '%' | '!' | '&' | '|' | '>' | ',' | ']' | '}', _)
+        | ('-' | '?', _)
+            if !matches!(first, '-' | '?') || value[1..].starts_with(' ') =>
+        {
+            // A list that is only left open was hardly meant as text.
+            safe &= !matches!((first, value.contains([']', '}'])), ('[' | '{', false));
+            let name = if first == '`' { "a backtick".into() } else { format!("`{first}`") };
+            (at(0, 1), format!("`{key}` starts with {name}, which YAML reads as syntax"), false)
+        }
+        _ => {
+            let colon = colon?;
+            let line = text::line_at(value, colon);
+            let is_field = |key: Span| !value[line.clone()][key].contains(char::is_uppercase);
+            if line.start > 0 && split_key(&value[line.clone()]).is_some_and(|k| is_field(k.0)) {
+                let message = format!("this line is indented under the text of `{key}`");
+                let help = "line it up with the other fields, or quote the whole text";
+                return Some((Mistake::new(at(colon, 1), message, help), value.lines().next()?));
+            }
+            let message = format!("`: ` in the unquoted value of `{key}` starts a nested field");
+            (at(colon, 1), message, false)
+        }
+    };
+    let mark = if wrapped { first.len_utf8() } else { 0 };
+    let meant = span.start + mark..span.end - mark;
+    let mut edits = yaml::quote(text, meant.clone());
+    edits.first_mut()?.0.start = span.start;
+    edits.last_mut()?.0.end = span.end;
+    let mistake = Mistake::new(place, message, "put the whole value in straight quotes");
+    Some((mistake.repaired("Quote the value", safe, edits), &text[meant]))
+}
+
+/// Where a quoted value closes, if more text follows.
+fn stray_quote(value: &str, quote: char) -> Option<usize> {
+    let mut chars = value.char_indices().skip(1).peekable();
+    while let Some((at, c)) = chars.next() {
+        let doubled = c == '\'' && chars.peek().is_some_and(|next| next.1 == '\'');
+        if (quote == '"' && c == '\\') || (quote == '\'' && doubled) {
+            chars.next();
+        } else if c == quote {
+            return chars.peek().map(|_| at);
+        }
+    }
+    None
+}
+
+/// Words the parser's own error.
+fn explain(text: &str, invalid: &Invalid) -> Mistake {
+    let (message, help) = match &invalid.cause {
+        Cause::Syntax(why) => (
+            format!("the frontmatter is not valid YAML: {why}"),
+            "write `key: value` lines, with fields of one level lined up",
+        ),
+        Cause::UnknownAlias => {
+            ("`*` here refers to an anchor that is not defined".into(), "put the value in quotes")
+        }
+        Cause::TooDeep => (
+            format!("the frontmatter nests deeper than {FRONTMATTER_DEPTH} levels"),
+            "flatten it, or move the data to a file of its own",
+        ),
+        Cause::AliasBomb => (
+            format!("aliases expand to more than {}", text::size(ALIAS_BYTES as u64)),
+            "write the values out, without aliases",
+        ),
+    };
+    Mistake::new(invalid.at..text.ceil_char_boundary(invalid.at + 1), message, help)
+}
