@@ -1,0 +1,106 @@
+//! Arguments that several commands share.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum, ValueHint};
+
+use super::Session;
+use crate::config::PROJECT_DIR;
+use crate::discover::Found;
+use crate::error::Result;
+use crate::remote::Access;
+use crate::skill::Skill;
+use crate::source::Loader;
+use crate::store::Store;
+
+/// The choice of output for a command that has no formats of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
+/// How to reach remotes.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Remotes")]
+pub struct AccessArgs {
+    /// Consent to the commands and credentials that the project's files name
+    #[arg(long)]
+    pub trust: bool,
+}
+
+impl AccessArgs {
+    pub fn access(&self, _session: &Session) -> Access {
+        Access { trust: self.trust }
+    }
+}
+
+/// How to read sources.
+#[derive(Args, Clone, Debug, Default)]
+pub struct LoadArgs {
+    /// Only the skill of this name (repeatable)
+    #[arg(long = "skill", value_name = "NAME")]
+    pub skills: Vec<String>,
+    /// The store of snapshots [default: .skilter/store in the project]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub store: Option<PathBuf>,
+    #[command(flatten)]
+    pub access: AccessArgs,
+}
+
+impl LoadArgs {
+    pub fn loader<'a>(&self, session: &'a Session) -> Loader<'a> {
+        let default = || session.config.root.join(PROJECT_DIR).join("store");
+        Loader {
+            config: &session.config,
+            store: Store::new(self.store.clone().unwrap_or_else(default)),
+            access: self.access.access(session),
+            only: self.skills.clone(),
+        }
+    }
+
+    /// What `sources` hold, with their errors reported. Finding nothing at all is an error.
+    pub fn find(&self, session: &Session, sources: &[String]) -> Result<Found> {
+        let loader = self.loader(session);
+        let found = loader.load_all(sources);
+        found.errors.iter().for_each(|error| session.ui.report(error));
+        if found.skills.is_empty() && found.husks.is_empty() && found.errors.is_empty() {
+            return Err(loader.nothing_in(sources));
+        }
+        Ok(found)
+    }
+
+    /// As [`Self::find`], for a command that needs a SKILL.md that it can read.
+    pub fn load(&self, session: &Session, sources: &[String]) -> Result<Vec<Skill>> {
+        let found = self.find(session, sources)?;
+        for husk in &found.husks {
+            match husk.check_whole() {
+                Err(error) => session.ui.report(&error),
+                Ok(()) => {
+                    session.ui.warn(format!("{}: its SKILL.md is a dangling link", husk.root))
+                }
+            }
+        }
+        if found.skills.is_empty() && session.ui.exit_code() == 0 {
+            return Err(self.loader(session).nothing_in(sources));
+        }
+        Ok(found.skills)
+    }
+}
+
+/// The skills that a command works on. Flatten it last: it ends with a help heading.
+#[derive(Args, Clone, Debug)]
+pub struct SourceArgs {
+    /// A folder, a file in a skill, an archive, NAME@VERSION or a remote
+    #[arg(value_name = "SOURCE", default_value = ".", value_hint = ValueHint::AnyPath)]
+    pub sources: Vec<String>,
+    #[command(flatten)]
+    pub load: LoadArgs,
+}
+
+impl SourceArgs {
+    pub fn load(&self, session: &Session) -> Result<Vec<Skill>> {
+        self.load.load(session, &self.sources)
+    }
+}

@@ -1,0 +1,59 @@
+//! `skilter manifest`.
+
+use clap::ValueEnum;
+use rayon::prelude::*;
+use serde_json::{Value as Json, json};
+
+use super::Session;
+use super::args::SourceArgs;
+use crate::error::Result;
+use crate::manifest::{Manifest, Record};
+
+/// Print each skill's files and digests
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  skilter manifest skills > manifest.json
+  skilter manifest skills/demo --format sha256sum | sha256sum    # the skill's digest")]
+pub struct Args {
+    /// How to print the manifest
+    #[arg(long, value_enum, default_value = "json")]
+    format: Format,
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// What `skilter verify --manifest` reads
+    Json,
+    /// The entries that `skills/list` would return
+    Mcp,
+    /// What `sha256sum -c` reads: inside the skill if there is one, else from here
+    Sha256sum,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<()> {
+        let ui = &session.ui;
+        let skills = self.source.load(session)?;
+        let alone = skills.len() == 1;
+        let results: Vec<_> = skills.into_par_iter().map(|skill| Record::of(&skill)).collect();
+        let records =
+            results.into_iter().filter_map(|record| record.map_err(|e| ui.report(&e)).ok());
+        match self.format {
+            Format::Json => ui.json(&Manifest::new(records.collect())),
+            Format::Mcp => {
+                ui.json(
+                    &json!({"skills": records.map(|r| r.mcp_entry(&r.name)).collect::<Json>()}),
+                );
+            }
+            Format::Sha256sum => {
+                let lines =
+                    records.map(|record| record.checksums(if alone { "" } else { &record.root }));
+                ui.print(lines.collect::<String>());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,185 @@
+//! A skill's files with their digests, in each form that skilter prints, and the changes between two.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::fs;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json, json};
+
+use crate::digest::{self, Digest};
+use crate::error::{self, Error, IoContext, Result};
+use crate::path::{self, RelPath, SKILL_FILE};
+use crate::skill::{File, Skill};
+use crate::text::BOM;
+
+const FORMAT: u32 = 1;
+
+/// The document that `skilter manifest` prints and a snapshot keeps.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    format: u32,
+    pub skills: Vec<Record>,
+}
+
+/// One skill in a manifest.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub name: String,
+    pub root: String,
+    pub digest: Digest,
+    pub size: u64,
+    pub frontmatter: Option<Map<String, Json>>,
+    pub files: Vec<FileRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileRecord {
+    pub path: RelPath,
+    pub size: u64,
+    pub digest: Digest,
+    #[serde(default)]
+    pub executable: bool,
+}
+
+impl Manifest {
+    pub fn new(skills: Vec<Record>) -> Self {
+        Self { format: FORMAT, skills }
+    }
+
+    /// Reads a manifest, and checks each skill's digest against its own list of files.
+    pub fn read(file: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Head {
+            format: u32,
+        }
+        let invalid = |why: String| {
+            Error::failed(format!("{} is not a manifest: {why}", file.display()))
+                .with_help("write one with `skilter manifest > FILE`")
+        };
+        let text = fs::read_to_string(file).or_cannot("read", file)?;
+        let text = text.trim_start_matches(BOM);
+        let head: Head = serde_json::from_str(text).map_err(|why| invalid(why.to_string()))?;
+        error::check_format(file, head.format, FORMAT)?;
+        let manifest: Self = serde_json::from_str(text).map_err(|why| invalid(why.to_string()))?;
+        match manifest.skills.iter().find(|skill| skill.digest != digest_of(&skill.files)) {
+            None => Ok(manifest),
+            Some(Record { name, .. }) => {
+                Err(Error::refused(format!("the digest of `{name}` is not that of its files"))
+                    .about(file.display()))
+            }
+        }
+    }
+}
+
+impl FileRecord {
+    pub fn of(file: &File) -> Result<Self> {
+        let digest = file.digest()?;
+        Ok(Self {
+            path: file.path.clone(),
+            size: file.size()?,
+            digest,
+            executable: file.is_executable()?,
+        })
+    }
+}
+
+/// The digest of a skill that has these files.
+pub fn digest_of(files: &[FileRecord]) -> Digest {
+    Digest::of_files(files.iter().map(|file| (file.path.as_str(), file.digest)))
+}
+
+impl Record {
+    /// Reads and hashes every file of `skill`.
+    pub fn of(skill: &Skill) -> Result<Self> {
+        let digest = skill.digest()?;
+        Ok(Self {
+            name: skill.name().to_owned(),
+            root: skill.root.clone(),
+            digest,
+            size: skill.size()?,
+            frontmatter: skill.document()?.to_json(),
+            files: skill.files().iter().map(FileRecord::of).collect::<Result<_>>()?,
+        })
+    }
+
+    /// What `sha256sum` prints for the files, with `prefix` before each path.
+    pub fn checksums(&self, prefix: &str) -> String {
+        let paths: Vec<_> = self.files.iter().map(|file| path::join(prefix, &file.path)).collect();
+        digest::checksums(paths.iter().zip(&self.files).map(|(path, file)| (&**path, file.digest)))
+    }
+
+    /// The entry that `skills/list` returns for this skill, served at `skill://SKILL_PATH/`.
+    pub fn mcp_entry(&self, skill_path: &str) -> Json {
+        let resource = |file: &FileRecord| json!({"uri": uri(skill_path, &file.path), "size": file.size, "digest": file.digest});
+        json!({
+            "uri": uri(skill_path, SKILL_FILE),
+            "frontmatter": self.frontmatter,
+            "resources": self.files.iter().map(resource).collect::<Json>(),
+        })
+    }
+}
+
+/// The URI of a skill's file or folder in MCP.
+pub fn uri(skill_path: &str, file: &str) -> String {
+    format!("skill://{}", path::uri_encoded(&path::join(skill_path, file)))
+}
+
+/// How one file differs between two versions of a skill.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Change {
+    pub path: RelPath,
+    #[serde(rename = "change")]
+    pub kind: ChangeKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChangeKind {
+    Added,
+    Removed,
+    Changed,
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = match self.kind {
+            ChangeKind::Added => "added",
+            ChangeKind::Removed => "removed",
+            ChangeKind::Changed => "changed",
+        };
+        write!(f, "{verb} {}", self.path)
+    }
+}
+
+/// The files whose bytes differ, in order of path. Modes are no part of a skill's identity.
+pub fn changes(old: &[FileRecord], new: &[FileRecord]) -> Vec<Change> {
+    let mut sides: BTreeMap<&RelPath, [Option<Digest>; 2]> = BTreeMap::new();
+    for (side, files) in [old, new].into_iter().enumerate() {
+        for file in files {
+            sides.entry(&file.path).or_default()[side] = Some(file.digest);
+        }
+    }
+    let change = |(path, sides): (&RelPath, [Option<Digest>; 2])| {
+        let kind = match sides {
+            [None, _] => ChangeKind::Added,
+            [_, None] => ChangeKind::Removed,
+            [old, new] if old != new => ChangeKind::Changed,
+            _ => return None,
+        };
+        Some(Change { path: path.clone(), kind })
+    };
+    sides.into_iter().filter_map(change).collect()
+}
+
+/// Advice for when [`only_line_ends_differ`].
+pub const LINE_END_HELP: &str =
+    "git may have converted them: add `* -text` to .gitattributes, and check the files out again";
+
+/// Whether `file` would have the digest `expected` with all its line ends LF, or all CRLF.
+pub fn only_line_ends_differ(file: &File, expected: Digest) -> bool {
+    let Ok(Some(text)) = file.text() else { return false };
+    let lf = text.replace("\r\n", "\n");
+    [&lf, &lf.replace('\n', "\r\n")].iter().any(|text| Digest::of(text.as_bytes()) == expected)
+}

@@ -1,0 +1,131 @@
+//! How a remote is written, and what that means.
+
+use std::fmt;
+use std::net::IpAddr;
+
+use url::Url;
+
+use crate::config::{Config, RemoteSettings};
+use crate::error::{Error, Result};
+
+/// The service that a remote speaks, with what it needs to be reached.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Service {
+    /// An MCP server over streamable HTTP.
+    McpHttp(Url),
+    /// An MCP server as a child process: the program and its arguments.
+    McpStdio(Vec<String>),
+    /// A HasMCP provider, by id.
+    HasMcp(String),
+    Anthropic,
+    OpenAi,
+    SiteDir(String),
+    SiteUrl(Url),
+    /// `host/repo`, under which each skill has a repository.
+    Oci(String),
+}
+
+/// A remote, as named on the command line, in skilter.toml or in the lock.
+#[derive(Clone, Debug)]
+pub struct Address {
+    pub service: Service,
+    /// The address itself, as written.
+    pub url: String,
+    /// Its name and settings under `[remotes]`, if it was given by that name.
+    pub named: Option<(String, RemoteSettings)>,
+}
+
+impl Address {
+    /// Reads `text` as a remote, or returns `None` if it is not written like one.
+    pub fn parse(text: &str, config: &Config) -> Result<Option<Self>> {
+        let named = config.settings.remotes.get(text).map(|entry| (text.to_owned(), entry.clone()));
+        let url = named.as_ref().map_or(text, |(_, entry)| &entry.url).to_owned();
+        match Service::parse(&url)? {
+            None if named.is_some() => Err(not_a_remote(&url).about(format!("[remotes.{text}]"))),
+            service => Ok(service.map(|service| Self { service, url, named })),
+        }
+    }
+
+    /// Reads `text`, which has to be a remote.
+    pub fn require(text: &str, config: &Config) -> Result<Self> {
+        Self::parse(text, config)?.ok_or_else(|| not_a_remote(text))
+    }
+
+    /// The lint target whose rules a push to this remote must meet.
+    pub fn target(&self) -> Option<&'static str> {
+        match self.service {
+            Service::McpHttp(_) | Service::McpStdio(_) => Some("mcp"),
+            Service::HasMcp(_) => Some("hasmcp"),
+            Service::Anthropic => Some("anthropic"),
+            Service::OpenAi => Some("openai"),
+            Service::SiteDir(_) | Service::SiteUrl(_) | Service::Oci(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.named.as_ref().map_or(&self.url, |(name, _)| name))
+    }
+}
+
+impl Service {
+    fn parse(text: &str) -> Result<Option<Self>> {
+        let Some((scheme, rest)) = text.split_once(':') else { return Ok(None) };
+        let expected = |form: &str| Error::failed(format!("`{text}` is not of the form `{form}`"));
+        Ok(Some(match scheme {
+            "http" | "https" => Self::McpHttp(web_url(text)?),
+            "stdio" => {
+                let words = shlex::split(rest).filter(|words| !words.is_empty());
+                Self::McpStdio(words.ok_or_else(|| expected("stdio:COMMAND ARGS"))?)
+            }
+            "hasmcp" if rest.is_empty() => return Err(expected("hasmcp:PROVIDER_ID")),
+            "hasmcp" => Self::HasMcp(rest.to_owned()),
+            "anthropic" | "openai" if !rest.is_empty() => {
+                return Err(expected(&format!("{scheme}:")));
+            }
+            "anthropic" => Self::Anthropic,
+            "openai" => Self::OpenAi,
+            "site" if rest.is_empty() => return Err(expected("site:DIR")),
+            "site" if rest.contains("://") => Self::SiteUrl(web_url(rest)?),
+            "site" => Self::SiteDir(rest.to_owned()),
+            "oci" => {
+                let repo = rest.strip_prefix("//").map(|repo| repo.trim_end_matches('/'));
+                Self::Oci(
+                    repo.filter(|r| !r.is_empty())
+                        .ok_or_else(|| expected("oci://host/repo"))?
+                        .into(),
+                )
+            }
+            _ => return Ok(None),
+        }))
+    }
+}
+
+fn not_a_remote(text: &str) -> Error {
+    Error::failed(format!("`{text}` is not a remote")).with_help(
+        "write https://HOST/mcp, stdio:COMMAND, hasmcp:PROVIDER_ID, anthropic:, openai:, site:DIR, \
+         oci://HOST/REPO, or a name under [remotes] in skilter.toml",
+    )
+}
+
+/// Parses a URL that is safe to send a credential to and to print: https, or http on loopback.
+pub fn web_url(text: &str) -> Result<Url> {
+    let url = Url::parse(text).map_err(|cause| Error::failed(format!("invalid URL: {cause}")))?;
+    let host = url.host_str().unwrap_or_default();
+    if !url.username().is_empty() || url.password().is_some() {
+        Err(Error::failed(format!("the URL of {host} holds a user name or password"))
+            .with_help("pass credentials in an environment variable, so that no lock records them"))
+    } else if url.scheme() == "https" || (url.scheme() == "http" && is_loopback(host)) {
+        Ok(url)
+    } else {
+        Err(Error::failed(format!("{}://{host} is not encrypted", url.scheme()))
+            .with_help("use https; plain http is for loopback only"))
+    }
+}
+
+/// Whether `host`, without a port, is this machine.
+pub fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    host == "localhost" || address.is_ok_and(|address| address.is_loopback())
+}

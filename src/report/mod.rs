@@ -1,0 +1,3 @@
+//! Findings as text, one file a format. Each format escapes by its own rules.
+
+pub mod human;

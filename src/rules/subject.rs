@@ -1,0 +1,160 @@
+//! What a rule is given, and what it gives back.
+
+use std::cell::{OnceCell, RefCell};
+
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::finding::{Repair, Severity};
+use crate::path::SKILL_FILE;
+use crate::skill::{Document, File, Skill};
+use crate::target::{Quirk, Target};
+use crate::text::Span;
+
+/// A skill under lint. Work that several rules need is done once, and only if one of them runs.
+pub struct Subject<'a> {
+    pub skill: &'a Skill,
+    pub config: &'a Config,
+    pub targets: &'a [&'static Target],
+    document: OnceCell<Option<&'a Document>>,
+    texts: OnceCell<Vec<Option<&'a str>>>,
+    errors: RefCell<Vec<Error>>,
+}
+
+/// What the rules that compare skills know of each.
+pub struct Brief<'a> {
+    pub skill: &'a Skill,
+    pub name: String,
+    pub description_chars: usize,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(skill: &'a Skill, config: &'a Config, targets: &'a [&'static Target]) -> Self {
+        let (document, texts, errors) = Default::default();
+        Self { skill, config, targets, document, texts, errors }
+    }
+
+    /// SKILL.md, unless it cannot be read.
+    pub fn document(&self) -> Option<&'a Document> {
+        *self.document.get_or_init(|| {
+            self.skill.skill_file().ok()?;
+            self.or_report(self.skill.document())
+        })
+    }
+
+    /// The path of SKILL.md, in whatever case it has.
+    pub fn skill_file(&self) -> &'a str {
+        self.skill.skill_file().map_or(SKILL_FILE, |file| &file.path)
+    }
+
+    /// The text that spans in `path` point into.
+    pub fn text_of(&self, path: &str) -> Option<&'a str> {
+        if path == self.skill_file() {
+            return Some(&self.document()?.text);
+        }
+        self.or_report(self.skill.file(path)?.text())?
+    }
+
+    /// Every file, with its text if it has any. Reads them all.
+    pub fn files(&self) -> impl Iterator<Item = (&'a File, Option<&'a str>)> {
+        let files = self.skill.files();
+        let texts =
+            self.texts.get_or_init(|| files.iter().map(|f| self.text_of(&f.path)).collect());
+        files.iter().zip(texts.iter().copied())
+    }
+
+    /// Sets a failed read aside for the caller, so that the other checks go on.
+    pub fn or_report<T>(&self, result: Result<T>) -> Option<T> {
+        let mut errors = self.errors.borrow_mut();
+        let is_new = |errors: &[Error], new: &Error| {
+            let repeats = |old: &Error| old.to_string() == new.to_string();
+            !errors.iter().any(|old| repeats(old) || (old.is_refusal() && new.is_refusal()))
+        };
+        result
+            .map_err(|error| {
+                if is_new(&errors, &error) {
+                    errors.push(error)
+                }
+            })
+            .ok()
+    }
+
+    pub fn into_errors(self) -> Vec<Error> {
+        self.errors.into_inner()
+    }
+
+    /// Whether any target minds `quirk`.
+    pub fn minds(&self, quirk: Quirk) -> bool {
+        self.targets.iter().any(|target| target.reaction(quirk).is_some())
+    }
+}
+
+/// A finding as a rule words it. The linter adds the position, severity and what targets do.
+#[derive(Clone, Debug, Default)]
+pub struct Note {
+    /// A path in the skill; SKILL.md if absent.
+    pub file: Option<String>,
+    pub span: Option<Span>,
+    pub message: String,
+    pub help: String,
+    pub repair: Option<Repair>,
+    pub quirk: Option<Quirk>,
+    /// The targets that the quirk touches, where that is not all that mind it.
+    pub only: Option<Vec<&'static str>>,
+    /// The targets in which this very case is known to work.
+    pub works_in: Vec<&'static str>,
+    /// In place of the rule's own.
+    pub severity: Option<Severity>,
+}
+
+impl Note {
+    pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { message: message.into(), help: help.into(), ..Self::default() }
+    }
+
+    pub fn at(&mut self, span: &Span) -> &mut Self {
+        self.span = Some(span.clone());
+        self
+    }
+
+    pub fn file(&mut self, path: &str) -> &mut Self {
+        self.file = Some(path.to_owned());
+        self
+    }
+
+    pub fn quirk(&mut self, quirk: Quirk) -> &mut Self {
+        self.quirk = Some(quirk);
+        self
+    }
+
+    pub fn severity(&mut self, severity: Severity) -> &mut Self {
+        self.severity = Some(severity);
+        self
+    }
+
+    /// Offers edits that are certainly what the author meant.
+    pub fn fix(&mut self, title: impl Into<String>, edits: Vec<(Span, String)>) -> &mut Self {
+        self.repair = Some(Repair::new(title, true, edits));
+        self
+    }
+
+    /// Offers edits that the author should look at.
+    pub fn unsafe_fix(
+        &mut self,
+        title: impl Into<String>,
+        edits: Vec<(Span, String)>,
+    ) -> &mut Self {
+        self.repair = Some(Repair::new(title, false, edits));
+        self
+    }
+}
+
+/// The notes of one rule on one skill.
+#[derive(Default)]
+pub struct Notes(pub Vec<Note>);
+
+impl Notes {
+    /// Adds a note: the cause in plain words, and what to do.
+    pub fn add(&mut self, message: impl Into<String>, help: impl Into<String>) -> &mut Note {
+        self.0.push_mut(Note::new(message, help))
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests of the real binary, in one crate so that they link once.
+#![allow(clippy::unwrap_used)]
+
+mod manifest;
+mod support;
