@@ -21,6 +21,7 @@ pub mod lint;
 pub mod report;
 pub mod source;
 
+pub mod lock;
 pub mod remote;
 pub mod rules;
 pub mod store;

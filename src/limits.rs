@@ -21,5 +21,6 @@ pub const ARCHIVE_BYTES: u64 = 96 * MIB;
 pub const ARCHIVE_ENTRIES: usize = 20_000;
 /// Applies to what an archive unpacks to beyond `SKILL_BYTES`, so any valid skill reads back.
 pub const ARCHIVE_RATIO: u64 = 100;
+pub const LOCK_BYTES: u64 = 128 * MIB;
 /// Findings of one rule in one skill; the last one counts the rest.
 pub const FINDINGS_PER_RULE: usize = 100;

@@ -7,6 +7,7 @@ use crate::digest::Digest;
 use crate::error::Result;
 use crate::finding::Severity;
 use crate::lint::{Linter, Report};
+use crate::lock::Lock;
 use crate::skill::{Reason, Skill};
 use crate::source::{self, Identity};
 use crate::text;
@@ -29,6 +30,17 @@ pub fn admit<T: Send>(
     prepare: impl Fn(usize, Skill) -> Result<T> + Sync,
 ) -> Vec<T> {
     let ui = &session.ui;
+    let is_copy = match Lock::synced_copies(&session.config.root) {
+        Ok(is_copy) => is_copy,
+        Err(error) => {
+            ui.report(&error);
+            return Vec::new();
+        }
+    };
+    let copies: Vec<_> = skills.iter().filter(|s| is_copy(s)).map(|s| s.root.as_str()).collect();
+    if !copies.is_empty() {
+        ui.note(format!("passed over what sync installed: {}", text::listed(&copies, 5)));
+    }
     let examine = |(index, skill): (usize, Skill)| {
         let report = linter.check(&skill);
         let (root, name, digest) = (skill.root.clone(), skill.name().to_owned(), skill.digest());
@@ -37,7 +49,8 @@ pub fn admit<T: Send>(
             if report.passed() { prepare(index, skill) } else { Err(refusal(&skill, &report)) };
         (report, notes, root, name, digest, prepared)
     };
-    let examined: Vec<_> = skills.into_par_iter().enumerate().map(examine).collect();
+    let own = skills.into_par_iter().enumerate().filter(|(_, skill)| !is_copy(skill));
+    let examined: Vec<_> = own.map(examine).collect();
     let mut candidates = Vec::new();
     for (report, notes, root, name, digest, prepared) in examined {
         // These links work in the repository, and break at just this step.
