@@ -13,6 +13,9 @@ pub const SKILL_BYTES: u64 = 16 * MIB;
 // What skilter reads at all, whichever rules are switched off.
 pub const READ_BYTES: u64 = 64 * MIB;
 pub const FOLDER_DEPTH: usize = 128;
+/// The target of a link in git, and the links on the way to one file. Both are as in Linux.
+pub const LINK_BYTES: u64 = 4096;
+pub const LINK_HOPS: usize = 40;
 pub const FRONTMATTER_BYTES: usize = 64 * 1024;
 pub const FRONTMATTER_DEPTH: usize = 32;
 /// Bytes that aliases may add to a frontmatter.

@@ -1,5 +1,6 @@
 //! Everything that differs between operating systems.
 
+use std::ffi::OsString;
 use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::path::Path;
@@ -10,6 +11,14 @@ pub fn is_executable(metadata: &Metadata) -> bool {
     return std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0;
     #[cfg(not(unix))]
     return false;
+}
+
+/// A path as git prints it: any bytes on Unix, and UTF-8 elsewhere.
+pub fn os_string(bytes: &[u8]) -> OsString {
+    #[cfg(unix)]
+    return std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec());
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(bytes).into_owned().into();
 }
 
 /// Options that refuse a link and never wait on a pipe, in case one took a listed file's place.

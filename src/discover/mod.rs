@@ -98,7 +98,25 @@ pub fn on_disk(typed: &str, config: &Config) -> Result<Found> {
 
 /// Finds every skill at or below `dir`, and shows their paths as starting with `label`.
 pub fn in_tree(tree: &Arc<dyn Tree>, dir: &Path, label: &str, config: &Config) -> Found {
-    let scope = Scope::new(tree, dir, label, config);
+    search(Scope::new(tree, dir, label, config))
+}
+
+/// As [`in_tree`], for only the skills that hold one of the absolute `paths`, which need not exist.
+pub fn holding<'p>(
+    tree: &Arc<dyn Tree>,
+    dir: &Path,
+    paths: impl IntoIterator<Item = &'p Path>,
+    config: &Config,
+) -> Found {
+    let on_the_way: HashSet<_> = paths.into_iter().flat_map(Path::ancestors).collect();
+    if !on_the_way.contains(dir) {
+        return Found::default();
+    }
+    search(Scope { only: Some(&on_the_way), ..Scope::new(tree, dir, ".", config) })
+}
+
+fn search(scope: Scope) -> Found {
+    let Scope { tree, dir, .. } = scope;
     let Walked { mut found, mut links } = scope.walk(dir, &scope.ignores_above(dir));
     // Links come last, so that a skill is known by its real path where the walk reaches that.
     let mut followed: HashSet<PathBuf> = HashSet::new();
@@ -141,6 +159,8 @@ struct Scope<'a> {
     config: &'a Config,
     /// The source, which `dir` and `label` leave when a link is followed.
     source: (&'a Path, &'a str),
+    /// The folders and links to search, where that is not all of them.
+    only: Option<&'a HashSet<&'a Path>>,
 }
 
 #[derive(Default)]
@@ -162,7 +182,7 @@ type Subfolders = Vec<(PathBuf, GitIgnores)>;
 
 impl<'a> Scope<'a> {
     fn new(tree: &'a Arc<dyn Tree>, dir: &'a Path, label: &'a str, config: &'a Config) -> Self {
-        Self { tree, dir, label, config, source: (dir, label) }
+        Self { tree, dir, label, config, source: (dir, label), only: None }
     }
 
     fn walk(&self, dir: &Path, above: &GitIgnores) -> Walked {
@@ -248,6 +268,9 @@ impl<'a> Scope<'a> {
     }
 
     fn wants(&self, path: &Path) -> bool {
+        if self.only.is_some_and(|only| !only.contains(path)) {
+            return false;
+        }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let skipped = matches!(&*name, ".git" | "node_modules" | "__MACOSX" | PROJECT_DIR);
         !skipped && !name.ends_with(crate::atomic::TEMP_SUFFIX) && !self.config.excludes(path)

@@ -1,8 +1,13 @@
 //! Questions for git, asked through its own command.
 
+mod objects;
+mod tree;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
+
+pub use tree::GitTree;
 
 use crate::error::{Error, Result};
 use crate::path;
@@ -71,4 +76,10 @@ impl Repo {
         Ok(next.is_some_and(|path| path.starts_with(&folder))
             || tracked.binary_search(&file).is_ok())
     }
+}
+
+/// The records in the output of a command that was given `-z`.
+pub fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let ends = memchr::memchr_iter(0, output);
+    ends.scan(0, |start, end| Some(&output[std::mem::replace(start, end + 1)..end]))
 }
