@@ -42,5 +42,6 @@ pub mod git;
 pub mod limits;
 pub mod path;
 pub mod platform;
+pub mod state;
 pub mod text;
 pub mod tree;

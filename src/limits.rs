@@ -1,5 +1,7 @@
 //! Every limit on size, nesting and time. docs/limits.md lists them for users.
 
+use std::time::Duration;
+
 pub const MIB: u64 = 1024 * 1024;
 
 // What the specification and the MCP Skills extension allow. Lint reports a skill past these.
@@ -27,3 +29,22 @@ pub const ARCHIVE_RATIO: u64 = 100;
 pub const LOCK_BYTES: u64 = 128 * MIB;
 /// Findings of one rule in one skill; the last one counts the rest.
 pub const FINDINGS_PER_RULE: usize = 100;
+
+// MCP servers, as a client.
+/// A file of `SKILL_BYTES` can take six times that as escaped JSON.
+pub const MCP_REPLY_BYTES: usize = 100 * MIB as usize;
+pub const MCP_PAGES: usize = 2_000;
+pub const MCP_ITEMS: usize = 250_000;
+/// Requests that await a reply from one server.
+pub const MCP_REQUESTS: usize = 32;
+/// The wait for a reply, unless SKILTER_TIMEOUT gives another.
+pub const MCP_TIMEOUT: Duration = Duration::from_secs(30);
+/// A file's size adds to that wait at this rate.
+pub const SLOWEST_BYTES_A_SECOND: u64 = 64 * 1024;
+/// Lines that a child process may write without replying.
+pub const STRAY_LINES: usize = 10_000;
+/// How much of a child's stderr is kept for an error.
+pub const STDERR_BYTES: usize = 2048;
+/// The time that a child has to end by itself.
+pub const CHILD_EXIT: Duration = Duration::from_secs(1);
+pub const LOGIN_WAIT: Duration = Duration::from_secs(300);

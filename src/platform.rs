@@ -61,3 +61,20 @@ pub fn flush(path: &Path) -> io::Result<()> {
     }
     File::options().read(true).write(cfg!(windows)).open(path)?.sync_all()
 }
+
+/// Puts the process that `command` starts, and all that it starts in turn, in a group of their own.
+pub fn lead_group(command: &mut std::process::Command) {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+}
+
+/// Kills the process `id` and those that it started, whichever are still running.
+pub fn kill_group(id: u32) {
+    #[cfg(unix)]
+    if let Some(group) = rustix::process::Pid::from_raw(id.cast_signed()) {
+        let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+    }
+    #[cfg(windows)]
+    let _ =
+        std::process::Command::new("taskkill").args(["/T", "/F", "/PID", &id.to_string()]).output();
+}

@@ -1,14 +1,20 @@
 //! Arguments that several commands share.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
+use clap::builder::TypedValueParser;
+use clap::error::ErrorKind;
 use clap::{Args, ValueEnum, ValueHint};
+use reqwest::header::{HeaderName, HeaderValue};
+use rmcp::model::ProtocolVersion;
 
 use super::Session;
+use super::ui::Ui;
 use crate::config::PROJECT_DIR;
 use crate::discover::Found;
 use crate::error::Result;
-use crate::remote::Access;
+use crate::remote::{Access, mcp};
 use crate::skill::Skill;
 use crate::source::Loader;
 use crate::store::Store;
@@ -28,11 +34,50 @@ pub struct AccessArgs {
     /// Consent to the commands and credentials that the project's files name
     #[arg(long)]
     pub trust: bool,
+    /// A header for an MCP server that is named here (repeatable)
+    #[arg(long = "header", value_name = "NAME: VALUE", value_parser = HeaderParser)]
+    pub headers: Vec<(HeaderName, HeaderValue)>,
+    /// The MCP revision to speak [default: the newest that the server knows]
+    #[arg(long, value_name = "REVISION", value_parser = protocol)]
+    pub protocol: Option<ProtocolVersion>,
+}
+
+/// A parser of its own, since clap's error would repeat the value, which is a credential.
+#[derive(Clone)]
+struct HeaderParser;
+
+impl TypedValueParser for HeaderParser {
+    type Value = (HeaderName, HeaderValue);
+
+    fn parse_ref(
+        &self,
+        _: &clap::Command,
+        _: Option<&clap::Arg>,
+        text: &OsStr,
+    ) -> Result<Self::Value, clap::Error> {
+        let parts = text.to_str().and_then(|text| text.split_once(':'));
+        parts.and_then(|(name, value)| mcp::header(name, value).ok()).ok_or_else(|| {
+            clap::Error::raw(ErrorKind::InvalidValue, "--header takes 'NAME: VALUE', on one line\n")
+        })
+    }
+}
+
+fn protocol(text: &str) -> Result<ProtocolVersion, String> {
+    let known = ProtocolVersion::KNOWN_VERSIONS;
+    known.iter().find(|version| version.as_str() == text).cloned().ok_or_else(|| {
+        let known: Vec<_> = known.iter().map(ProtocolVersion::as_str).collect();
+        format!("the revisions are {}", known.join(", "))
+    })
 }
 
 impl AccessArgs {
     pub fn access(&self, _session: &Session) -> Access {
-        Access { trust: self.trust }
+        Access {
+            trust: self.trust,
+            ask: Some(|question| Ui::default().confirm(question) == Some(true)),
+            headers: self.headers.iter().cloned().collect(),
+            protocol: self.protocol.clone(),
+        }
     }
 }
 

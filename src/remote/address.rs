@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::net::IpAddr;
+use std::path::PathBuf;
 
 use url::Url;
 
@@ -33,6 +34,8 @@ pub struct Address {
     pub url: String,
     /// Its name and settings under `[remotes]`, if it was given by that name.
     pub named: Option<(String, RemoteSettings)>,
+    /// The folder that it starts from, if the lock gave it and not the command line.
+    pub locked: Option<PathBuf>,
 }
 
 impl Address {
@@ -42,13 +45,22 @@ impl Address {
         let url = named.as_ref().map_or(text, |(_, entry)| &entry.url).to_owned();
         match Service::parse(&url)? {
             None if named.is_some() => Err(not_a_remote(&url).about(format!("[remotes.{text}]"))),
-            service => Ok(service.map(|service| Self { service, url, named })),
+            service => Ok(service.map(|service| Self { service, url, named, locked: None })),
         }
     }
 
     /// Reads `text`, which has to be a remote.
     pub fn require(text: &str, config: &Config) -> Result<Self> {
         Self::parse(text, config)?.ok_or_else(|| not_a_remote(text))
+    }
+
+    /// The folder from which a command or a relative path in the address starts.
+    pub fn dir(&self, config: &Config) -> PathBuf {
+        match (&self.named, &self.locked) {
+            (Some(_), _) => config.root.clone(),
+            (None, Some(dir)) => dir.clone(),
+            (None, None) => std::fs::canonicalize(".").unwrap_or_default(),
+        }
     }
 
     /// The lint target whose rules a push to this remote must meet.

@@ -1,10 +1,15 @@
 //! Places that hold skills, behind one trait.
 
 mod address;
+pub mod consent;
+pub mod mcp;
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use async_trait::async_trait;
+use reqwest::header::HeaderMap;
+use rmcp::model::ProtocolVersion;
 use serde_json::{Map, Value as Json};
 use tokio::runtime::Runtime;
 
@@ -14,7 +19,8 @@ use crate::config::Config;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::manifest::FileRecord;
-use crate::skill::Skill;
+use crate::path::RelPath;
+use crate::skill::{File, Skill};
 
 /// How many skills are sent or fetched at once.
 pub const CONCURRENCY: usize = 16;
@@ -36,6 +42,8 @@ pub struct Entry {
     pub digest: Option<Digest>,
     /// The remote promises no stable bytes.
     pub dynamic: bool,
+    /// Where each file is read from, exactly as the remote spelled it.
+    pub locations: BTreeMap<RelPath, String>,
 }
 
 /// A remote's skills. An entry that is malformed spoils only itself, and is among the errors.
@@ -61,6 +69,11 @@ pub trait Remote: Send + Sync {
     /// Those that `held` already has need not be fetched again.
     async fn fetch(&self, entry: &Entry, held: Option<&Skill>) -> Result<Skill>;
 
+    /// One verified file of the skill, if it has one at `path`.
+    async fn read(&self, entry: &Entry, path: &RelPath) -> Result<Option<File>> {
+        Ok(self.fetch(entry, None).await?.file(path).cloned())
+    }
+
     /// Creates the skill, or makes it the content of `existing`.
     async fn put(&self, _skill: &Skill, _existing: Option<&Entry>) -> Result<Entry> {
         Err(Error::failed("this remote cannot be pushed to"))
@@ -79,15 +92,27 @@ pub trait Remote: Send + Sync {
 pub struct Access {
     /// Consent to the commands and variables that the project's files name.
     pub trust: bool,
+    /// Puts a yes-or-no question to the person, where there is one to ask.
+    pub ask: Option<fn(&str) -> bool>,
+    /// For an MCP server that is named on the command line.
+    pub headers: HeaderMap,
+    /// The MCP revision to speak, in place of the newest that the server knows.
+    pub protocol: Option<ProtocolVersion>,
 }
 
 /// Opens the remote at `address`.
 pub async fn connect(
     address: &Address,
-    _config: &Config,
-    _access: &Access,
+    config: &Config,
+    access: &Access,
 ) -> Result<Box<dyn Remote>> {
-    Err(Error::failed(format!("{address} is not supported")))
+    consent::require(address, config, access)?;
+    Ok(match &address.service {
+        Service::McpHttp(_) | Service::McpStdio(_) => {
+            Box::new(mcp::Mcp::open(address, config, access).await?)
+        }
+        _ => return Err(Error::failed(format!("{address} is not supported"))),
+    })
 }
 
 /// Runs `future` to its end. The runtime starts on first use, so local commands never pay for it.
