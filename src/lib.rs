@@ -17,6 +17,9 @@
 // Top to bottom: a module imports only from its own group and those below it.
 pub mod cli;
 
+pub mod catalog;
+pub mod serve;
+
 pub mod lint;
 pub mod report;
 pub mod source;
@@ -45,3 +48,4 @@ pub mod platform;
 pub mod state;
 pub mod text;
 pub mod tree;
+pub mod watch;

@@ -48,3 +48,32 @@ pub const STDERR_BYTES: usize = 2048;
 /// The time that a child has to end by itself.
 pub const CHILD_EXIT: Duration = Duration::from_secs(1);
 pub const LOGIN_WAIT: Duration = Duration::from_secs(300);
+
+// Watching files.
+/// The pause in writing that ends a batch of changes.
+pub const WATCH_QUIET: Duration = Duration::from_millis(80);
+/// The longest that a batch waits for that pause.
+pub const WATCH_DELAY: Duration = Duration::from_millis(500);
+/// Between scans, where the system has no watches left.
+pub const WATCH_POLL: Duration = Duration::from_millis(500);
+
+// Serving.
+pub const SKILLS_PER_PAGE: usize = 50;
+/// Large, because many clients read only the first page of resources.
+pub const RESOURCES_PER_PAGE: usize = 1000;
+pub const REQUEST_BYTES: usize = MIB as usize;
+/// A request to a writable server, which holds the largest skill in base64.
+pub const UPLOAD_BYTES: usize = 24 * MIB as usize;
+/// How long clients may cache what cannot change while the server runs.
+pub const FINAL_TTL_MS: u64 = 60_000;
+pub const SPOOL_SEGMENT_BYTES: u64 = 16 * MIB;
+pub const SCRIPT_SECONDS: u64 = 30;
+/// For each of stdout and stderr.
+pub const SCRIPT_OUTPUT_BYTES: u64 = MIB;
+pub const SCRIPTS_AT_ONCE: u32 = 4;
+/// How long a gateway's start waits for its remotes' first listings.
+pub const UPSTREAM_START: Duration = Duration::from_secs(3);
+/// The least and the most time between two listings of a remote.
+pub const UPSTREAM_REST: Duration = Duration::from_secs(1);
+pub const UPSTREAM_POLL: Duration = Duration::from_secs(30);
+pub const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);

@@ -35,6 +35,32 @@ pub fn open_options(mode: u32) -> OpenOptions {
     options
 }
 
+/// A temporary folder that only this user can enter.
+pub fn private_temp_dir() -> io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("skilter-").tempdir()
+}
+
+/// Resolves on Ctrl-C or a service manager's request to stop, counting from this call.
+pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let (mut interrupt, mut terminate) =
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        Ok(async move {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+            }
+        })
+    }
+    #[cfg(windows)]
+    tokio::signal::windows::ctrl_c().map(async |mut interrupt| interrupt.recv().await.unwrap_or(()))
+}
+
 /// Swaps two paths in one step, or fails where the system cannot.
 pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
     #[cfg(any(target_os = "linux", target_os = "macos"))]

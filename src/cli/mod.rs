@@ -1,10 +1,12 @@
 //! The command line: arguments, one file a command, and all terminal output.
 
 mod args;
+mod catalog;
 mod lint;
 mod manifest;
 mod outgoing;
 mod pack;
+mod serve;
 mod ui;
 
 use std::path::Path;
@@ -39,6 +41,8 @@ enum Command {
     Lint(lint::Args),
     Manifest(manifest::Args),
     Pack(pack::Args),
+    Serve(serve::Args),
+    Catalog(catalog::Args),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(skilter completions bash)")]
     Completions {
@@ -76,6 +80,8 @@ fn dispatch(command: Command, session: &mut Session) -> Result<()> {
         Command::Lint(args) => args.run(session),
         Command::Manifest(args) => args.run(session),
         Command::Pack(args) => args.run(session),
+        Command::Serve(args) => args.run(session),
+        Command::Catalog(args) => args.run(session),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "skilter", &mut script);

@@ -3,6 +3,7 @@
 mod address;
 pub mod consent;
 pub mod mcp;
+pub mod upload;
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;

@@ -1,0 +1,185 @@
+//! Which skills an agent is told about, and the words it is told in.
+
+mod inject;
+mod render;
+
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::{Map, Value as Json};
+
+pub use inject::{Plan, Target};
+pub use render::{escaped, prompt, xml};
+
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::finding::Severity;
+use crate::lint::{self, Linter};
+use crate::path::{self, SKILL_FILE};
+use crate::remote::{self, Address};
+use crate::rules::Group;
+use crate::skill::{Skill, recover, yaml};
+use crate::source::{Loader, Source};
+
+/// One skill in a catalog.
+#[derive(Clone, Debug, Serialize)]
+pub struct Item {
+    pub name: String,
+    pub description: String,
+    /// Its SKILL.md, if that is a file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// Its SKILL.md, if that is an MCP resource.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uri: Option<String>,
+}
+
+/// The skills that a model may choose from.
+#[derive(Debug, Default)]
+pub struct Catalog {
+    /// In order of name.
+    pub items: Vec<Item>,
+    /// Why others are missing.
+    pub errors: Vec<Error>,
+    /// What servers said about their own listings.
+    pub notes: Vec<String>,
+}
+
+/// Keeps from agents the skills that would not load or would leak. A broken link does neither.
+pub struct Gate<'a>(Linter<'a>);
+
+impl<'a> Gate<'a> {
+    pub fn new(config: &'a Config, target: Option<&str>) -> Result<Self> {
+        let targets = target.into_iter().map(Into::into).collect();
+        let options =
+            lint::Options { targets, ignore: vec![Group::Links.id().into()], ..Default::default() };
+        Linter::new(config, &options).map(Self)
+    }
+
+    pub fn check(&self, skill: &Skill) -> Result<()> {
+        let report = self.0.check(skill);
+        let errors = report.findings.iter().filter(|finding| finding.severity == Severity::Error);
+        let lines: Vec<_> = errors
+            .map(|f| format!("{}:{}: {} [{}]", f.path, f.region.line, f.message, f.rule))
+            .collect();
+        if !lines.is_empty() {
+            return Err(
+                Error::refused(lines.join("\n")).with_help("`skilter lint` shows how to mend it")
+            );
+        }
+        report.errors.into_iter().next().map_or(Ok(()), Err)?;
+        skill.check_whole()?;
+        skill.skill_file().map(drop)
+    }
+}
+
+/// Whether a frontmatter lets a model pick its skill unasked.
+pub fn allows_invocation(frontmatter: &Map<String, Json>) -> bool {
+    // Claude Code, whose field this is, takes each of these for true.
+    let Some(value) = frontmatter.get("disable-model-invocation") else { return true };
+    let written = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
+    !matches!(written.as_str(), "true" | "yes" | "on" | "1")
+}
+
+/// As [`allows_invocation`], also asking the file in which Codex keeps the same setting.
+pub fn is_invocable(skill: &Skill) -> bool {
+    let sidecar = skill.file("agents/openai.yaml").and_then(|file| file.text().ok()?);
+    let codex_forbids = sidecar.is_some_and(|text| {
+        let fields = Json::Object(yaml::to_json(&recover::read(text, 0..text.len()).0));
+        fields["policy"]["allow_implicit_invocation"] == false
+    });
+    let frontmatter = skill.document().ok().and_then(|document| document.to_json());
+    !codex_forbids && frontmatter.as_ref().is_none_or(allows_invocation)
+}
+
+impl Catalog {
+    /// Fails if any source does, since a listing that fails is not an empty one.
+    /// Paths are relative to the absolute folder `base`, or else absolute.
+    pub fn collect(loader: &Loader, sources: &[String], base: Option<&Path>) -> Result<Self> {
+        let gate = Gate::new(loader.config, None)?;
+        let mut catalog = Self::default();
+        for text in sources {
+            let added = match Source::parse(text, loader.config)? {
+                Source::Remote(address) => remote::block_on(catalog.add_remote(loader, &address)),
+                source => catalog.add_local(loader, &source, &gate, base),
+            };
+            added.map_err(|error| {
+                if error.is_refusal() { Error::failed(error.to_string()) } else { error }
+            })?;
+        }
+        // Agents that look in several folders are often given a copy in each.
+        let mut seen = HashSet::new();
+        catalog.items.retain(|item| seen.insert((item.name.clone(), item.description.clone())));
+        catalog.items.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(catalog)
+    }
+
+    fn add_local(
+        &mut self,
+        loader: &Loader,
+        source: &Source,
+        gate: &Gate,
+        base: Option<&Path>,
+    ) -> Result<()> {
+        let found = loader.load(source)?;
+        let item = |skill: Skill| {
+            gate.check(&skill)?;
+            Ok(is_invocable(&skill).then(|| Item {
+                name: skill.name().to_owned(),
+                description: skill.description().to_owned(),
+                path: location(&skill).map(|file| path::slashed(&relative(&file, base))),
+                uri: None,
+            }))
+        };
+        self.errors.extend(found.errors);
+        for item in
+            found.skills.into_par_iter().chain(found.husks).map(item).collect::<Vec<Result<_>>>()
+        {
+            match item {
+                Ok(item) => self.items.extend(item),
+                Err(error) => self.errors.push(error),
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the listing's word, and reads no skill.
+    async fn add_remote(&mut self, loader: &Loader<'_>, address: &Address) -> Result<()> {
+        let remote = remote::connect(address, loader.config, &loader.access).await?;
+        let listing = remote.list().await;
+        remote.close().await;
+        let listing = listing?;
+        self.errors.extend(listing.errors);
+        for entry in listing.entries {
+            if loader.wants(&entry.name) && entry.frontmatter.as_ref().is_none_or(allows_invocation)
+            {
+                let uri = Some(entry.id).filter(|id| id.ends_with(SKILL_FILE));
+                self.items.push(Item {
+                    name: entry.name,
+                    description: entry.description,
+                    path: None,
+                    uri,
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// SKILL.md by way of any link that led to it, as that is the path a team has in common.
+fn location(skill: &Skill) -> Option<PathBuf> {
+    let (dir, root) = (skill.dir()?, Path::new(&skill.root));
+    let is_plain = root.components().all(|part| matches!(part, Component::Normal(_)));
+    let as_typed = std::path::absolute(root).ok().filter(|_| is_plain);
+    Some(as_typed.as_deref().unwrap_or(dir).join(SKILL_FILE))
+}
+
+fn relative(file: &Path, base: Option<&Path>) -> PathBuf {
+    let from = |(steps, above)| {
+        let rest = file.strip_prefix(above).ok()?;
+        Some(std::iter::repeat_n("..", steps).collect::<PathBuf>().join(rest))
+    };
+    base.and_then(|base| base.ancestors().enumerate().find_map(from)).unwrap_or_else(|| file.into())
+}

@@ -1,0 +1,152 @@
+//! A source on this machine, and the last good version of each of its skills.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::library::Intake;
+use super::shelf::{Problem, Served};
+use crate::discover::Found;
+use crate::error::Result;
+use crate::skill::Skill;
+use crate::source::Source;
+use crate::store::LATEST;
+
+/// What is known of one skill of a source.
+#[derive(Clone, Default)]
+pub(super) struct Slot {
+    pub good: Option<Arc<Served>>,
+    pub problem: Option<Problem>,
+}
+
+impl Slot {
+    /// Takes in a new version, or notes why it cannot and keeps the old.
+    pub fn after(old: Option<&Self>, subject: &str, new: Result<Arc<Served>>) -> Self {
+        match new {
+            Ok(new) => Self { good: Some(new), problem: None },
+            Err(error) => {
+                let good = old.and_then(|old| old.good.clone());
+                Self {
+                    problem: Some(Problem { subject: subject.into(), error, kept: good.is_some() }),
+                    good,
+                }
+            }
+        }
+    }
+}
+
+/// A source's skills by where they are in it, and what went wrong with the source itself.
+#[derive(Clone, Default)]
+pub(super) struct Stock {
+    pub slots: BTreeMap<String, Slot>,
+    pub problems: Vec<Problem>,
+}
+
+/// The paths that may have changed since the last look; all of them, if `None`.
+#[derive(Clone, Copy)]
+pub(super) struct Changed<'a>(pub Option<&'a BTreeSet<PathBuf>>);
+
+impl Changed<'_> {
+    /// Whether `path` changed, or something inside it, or a folder around it.
+    fn touches(self, path: &Path) -> bool {
+        self.0.is_none_or(|changed| {
+            let next = changed.range::<Path, _>((Bound::Included(path), Bound::Unbounded)).next();
+            next.is_some_and(|next| next.starts_with(path))
+                || path.ancestors().any(|above| changed.contains(above))
+        })
+    }
+}
+
+pub(super) struct Local {
+    pub source: Source,
+    /// What clients may be told it is.
+    label: String,
+    /// The file or folder whose changes change it. A fixed snapshot has none.
+    pub watched: Option<PathBuf>,
+    pub stock: Stock,
+}
+
+impl Local {
+    pub fn new(source: Source, label: String, intake: &Intake) -> Self {
+        let watched = match &source {
+            Source::Path(path) | Source::Archive(path) => Some(PathBuf::from(path)),
+            Source::Snapshot { name, version } => {
+                (version == LATEST).then(|| intake.loader.store.dir.join(name))
+            }
+            Source::Remote(_) => None,
+        };
+        Self {
+            source,
+            label,
+            watched: watched.and_then(|path| path.canonicalize().ok()),
+            stock: Stock::default(),
+        }
+    }
+
+    /// Looks again, reading only the skills that changed. Returns the paths that links lead to,
+    /// which need watching too.
+    pub fn refresh(&mut self, intake: &Intake, changed: Changed) -> Result<Vec<PathBuf>> {
+        let is_touched = changed.0.is_none()
+            || self.watched.as_deref().is_some_and(|path| changed.touches(path));
+        if !is_touched && !matches!(self.source, Source::Path(_)) {
+            return Ok(Vec::new());
+        }
+        let problem = |error, kept| Problem { subject: self.label.clone(), error, kept };
+        let Found { skills, husks, errors } =
+            intake.loader.load(&self.source).inspect_err(|error| {
+                if self.watched.as_deref().is_some_and(|path| !path.exists()) {
+                    self.stock.slots.clear();
+                }
+                self.stock.problems = vec![problem(error.clone(), !self.stock.slots.is_empty())];
+            })?;
+        let outside =
+            |path: &&Path| self.watched.as_ref().is_none_or(|root| !path.starts_with(root));
+        let linked =
+            skills.iter().flat_map(|skill| skill.dir().into_iter().chain(shared_files(skill)));
+        let linked = linked.filter(outside).map(Into::into).collect();
+
+        let old = &self.stock.slots;
+        let look = |skill: Skill| {
+            // The root of `NAME@latest` names the version, which is what changes.
+            let key =
+                if let Source::Snapshot { name, .. } = &self.source { name } else { &skill.root };
+            let slot = match old.get(key) {
+                Some(slot) if is_current(slot, &skill, changed) => slot.clone(),
+                old => {
+                    let new = intake.admit(&skill, old.and_then(|slot| slot.good.as_ref()));
+                    Slot::after(old, skill.folder.as_deref().unwrap_or(&self.label), new)
+                }
+            };
+            (key.clone(), slot)
+        };
+        let slots = skills.into_par_iter().chain(husks).map(look).collect();
+        self.stock = Stock {
+            slots,
+            problems: errors.into_iter().map(|error| problem(error, false)).collect(),
+        };
+        Ok(linked)
+    }
+}
+
+/// The files that a skill's links bring in from elsewhere.
+fn shared_files(skill: &Skill) -> impl Iterator<Item = &Path> {
+    let locations = skill.files().iter().filter_map(|file| file.location());
+    locations.filter(|file| skill.dir().is_some_and(|dir| !file.starts_with(dir)))
+}
+
+fn is_current(slot: &Slot, skill: &Skill, changed: Changed) -> bool {
+    let Slot { good: Some(good), problem: None } = slot else { return false };
+    let Some(dir) = skill.dir().filter(|dir| good.dir.as_deref() == Some(dir)) else {
+        return false;
+    };
+    // An ignore file further up changes the list without touching the folder.
+    let same_list = skill.files().iter().map(|file| &file.path).eq(good
+        .record
+        .files
+        .iter()
+        .map(|file| &file.path));
+    same_list && !changed.touches(dir) && !shared_files(skill).any(|file| changed.touches(file))
+}
