@@ -71,7 +71,12 @@ impl<'a> Gate<'a> {
         }
         report.errors.into_iter().next().map_or(Ok(()), Err)?;
         skill.check_whole()?;
-        skill.skill_file().map(drop)
+        // Whichever rules are off, an agent can do nothing without these.
+        skill.skill_file()?;
+        if skill.description().is_empty() {
+            return Err(skill.refusal(format!("its {SKILL_FILE} has no description")));
+        }
+        skill.safe_name().map(drop)
     }
 }
 

@@ -70,6 +70,11 @@ pub trait Remote: Send + Sync {
     /// Those that `held` already has need not be fetched again.
     async fn fetch(&self, entry: &Entry, held: Option<&Skill>) -> Result<Skill>;
 
+    /// The paths of the skill's files, for an entry that does not list them.
+    async fn paths(&self, entry: &Entry) -> Result<Vec<RelPath>> {
+        Ok(self.fetch(entry, None).await?.files().iter().map(|file| file.path.clone()).collect())
+    }
+
     /// One verified file of the skill, if it has one at `path`.
     async fn read(&self, entry: &Entry, path: &RelPath) -> Result<Option<File>> {
         Ok(self.fetch(entry, None).await?.file(path).cloned())

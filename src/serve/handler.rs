@@ -218,9 +218,11 @@ impl ServerHandler for Handler {
             || ErrorData::invalid_params(format!("no skill has the folder {}", request.uri), None);
         let dir = shelf::path_of(&request.uri).ok_or_else(unknown)?;
         let shelf = self.shelf(Some(&dir)).await?;
-        let children = Some(resources::children(&shelf, &dir))
-            .filter(|all| !all.is_empty())
-            .ok_or_else(unknown)?;
+        let children =
+            resources::children(&shelf, &dir).await.map_err(|error| self.failure(&error))?;
+        if children.is_empty() {
+            return Err(unknown());
+        }
         let (page, next) =
             resources::page(&children, request.cursor.as_deref(), RESOURCES_PER_PAGE)?;
         let mut result = ListResourcesResult::with_all_items(page.into_iter().cloned().collect());
@@ -251,7 +253,8 @@ impl ServerHandler for Handler {
                 None,
             ));
         };
-        let call = tool.call(&self.server, request.arguments.unwrap_or_default());
+        // rmcp moves one future for all methods many times, so the largest is kept off the stack.
+        let call = Box::pin(tool.call(&self.server, request.arguments.unwrap_or_default()));
         let result = context.ct.run_until_cancelled(call).await;
         let result = result.unwrap_or_else(|| Err(Error::refused("the call was cancelled")));
         let failed =

@@ -9,6 +9,7 @@ use rmcp::ErrorData;
 use rmcp::model::{DIRECTORY_MIME_TYPE, Resource, ResourceContents};
 
 use super::shelf::{Served, Shelf};
+use crate::error::Result;
 use crate::path::{self, SKILL_FILE};
 use crate::{manifest, text};
 
@@ -48,22 +49,21 @@ pub(super) fn skill_file(skill: &Served) -> Resource {
     let mut resource = Resource::new(skill.uri(), &skill.record.name)
         .with_description(skill.description())
         .with_mime_type(mime_type(SKILL_FILE, true));
-    resource.size = skill.file(SKILL_FILE).filter(|_| !skill.dynamic).map(|(_, file)| file.size);
+    resource.size = skill.size(SKILL_FILE);
     resource
 }
 
 /// What is directly inside the folder `dir`, by name. Empty if there is no such folder.
-pub(super) fn children(shelf: &Shelf, dir: &str) -> BTreeMap<String, Resource> {
+pub(super) async fn children(shelf: &Shelf, dir: &str) -> Result<BTreeMap<String, Resource>> {
     let inside = format!("{dir}/");
-    let above = shelf.around(&inside).map(|(skill, _)| skill);
+    let mut skills: Vec<_> = shelf.around(&inside).map(|(skill, _)| skill).collect();
     let below =
         shelf.skills.range(inside.clone()..).take_while(|(path, _)| path.starts_with(&inside));
+    skills.extend(below.map(|(_, skill)| skill));
     let mut children = BTreeMap::new();
-    for skill in above.chain(below.map(|(_, skill)| skill)) {
-        // A relayed dynamic skill lists no files, but has this one.
-        let files = skill.record.files.iter().map(|file| (file.path.as_str(), Some(file.size)));
-        for (file, size) in files.chain([(SKILL_FILE, None)]) {
-            let path = path::join(&skill.path, file);
+    for skill in skills {
+        for file in skill.paths().await? {
+            let path = path::join(&skill.path, &file);
             let Some(rest) = path::below(&path, dir) else { continue };
             let name = rest.split('/').next().unwrap_or(rest);
             children.entry(name.to_owned()).or_insert_with(|| {
@@ -71,13 +71,13 @@ pub(super) fn children(shelf: &Shelf, dir: &str) -> BTreeMap<String, Resource> {
                 if name != rest {
                     return child.with_mime_type(DIRECTORY_MIME_TYPE);
                 }
-                child.size = size.filter(|_| !skill.dynamic);
+                child.size = skill.size(&file);
                 child.mime_type = mime_guess::from_path(name).first_raw().map(Into::into);
                 child
             });
         }
     }
-    children
+    Ok(children)
 }
 
 pub(super) fn contents(uri: String, path: &str, bytes: &[u8]) -> ResourceContents {

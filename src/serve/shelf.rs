@@ -12,7 +12,7 @@ use crate::catalog;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::manifest::{self, FileRecord, Record};
-use crate::path::{self, SKILL_FILE};
+use crate::path::{self, RelPath, SKILL_FILE};
 use crate::skill::{Origin, Skill};
 
 /// A set of skills that never changes. A change makes a new shelf.
@@ -180,16 +180,30 @@ impl Served {
         self.json.get_or_init(|| serde_json::json!(self.entry()).to_string())
     }
 
-    pub fn file(&self, path: &str) -> Option<(usize, &FileRecord)> {
+    fn file(&self, path: &str) -> Option<(usize, &FileRecord)> {
         let index = self.record.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
         Some((index, &self.record.files[index]))
+    }
+
+    pub async fn paths(&self) -> Result<Vec<RelPath>> {
+        if let Content::Relayed(relay) = &self.content
+            && let Some(paths) = Box::pin(relay.paths()).await?
+        {
+            return Ok(paths);
+        }
+        Ok(self.record.files.iter().map(|file| file.path.clone()).collect())
+    }
+
+    /// The size of the file at `path`, where that is promised.
+    pub fn size(&self, path: &str) -> Option<u64> {
+        self.file(path).filter(|_| !self.dynamic).map(|(_, file)| file.size)
     }
 
     /// The only way to a file's bytes. It looks `path` up, and never joins it to a folder.
     pub async fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let index = self.file(path).map(|(index, _)| index);
         match (&self.content, index) {
-            (Content::Relayed(relay), _) => relay.read(path, index).await,
+            (Content::Relayed(relay), _) => Box::pin(relay.read(path, index)).await,
             (Content::Held(skill), Some(index)) => Ok(Some(skill.files()[index].bytes()?.to_vec())),
             (Content::Spooled(extents), Some(index)) => extents[index].read().map(Some),
             (_, None) => Ok(None),

@@ -198,8 +198,8 @@ async fn load(server: &Server, skill: &Served) -> Result<CallToolResult> {
     let _ = writeln!(reply, "Skill directory: {}", escaped(&dir));
     reply += "Relative paths start there. Read such a file with load_skill_resource.\n";
     reply += "<skill_resources>\n";
-    for file in skill.record.files.iter().filter(|file| file.path.as_str() != SKILL_FILE) {
-        let _ = writeln!(reply, "  <file>{}</file>", escaped(&file.path));
+    for file in skill.paths().await?.iter().filter(|file| file.as_str() != SKILL_FILE) {
+        let _ = writeln!(reply, "  <file>{}</file>", escaped(file));
     }
     reply += "</skill_resources>\n</skill_content>";
     Ok(CallToolResult::success(vec![ContentBlock::text(reply)]))

@@ -212,15 +212,26 @@ impl Relay {
             return Ok(None);
         };
         let fetched = async { self.link.remote().await?.read(&self.entry, &path).await }.await;
-        // Most likely the skill changed upstream. Either way it is no fault of the client's.
-        let fetched = fetched.map_err(|error| {
-            self.link.stale.notify_one();
-            Error::failed(format!("cannot relay {}/{path}: {error}", self.entry.path))
-        })?;
+        let fetched = fetched.map_err(|error| self.failure(&error))?;
         let fetched = fetched.map(|file| file.bytes().map(|bytes| bytes.to_vec())).transpose()?;
         if let (Some(cell), Some(bytes)) = (cell, &fetched) {
             let _ = cell.set(self.link.intake.spool.keep(bytes)?);
         }
         Ok(fetched)
+    }
+
+    /// Asks for the files of a dynamic skill; `None` for one whose entry lists them.
+    pub async fn paths(&self) -> Result<Option<Vec<RelPath>>> {
+        if !self.entry.dynamic {
+            return Ok(None);
+        }
+        let paths = async { self.link.remote().await?.paths(&self.entry).await }.await;
+        paths.map(Some).map_err(|error| self.failure(&error))
+    }
+
+    /// Most likely the skill changed upstream. Either way it is no fault of the client's.
+    fn failure(&self, error: &Error) -> Error {
+        self.link.stale.notify_one();
+        Error::failed(format!("cannot relay from {}: {error}", self.link.address))
     }
 }

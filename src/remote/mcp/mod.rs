@@ -177,6 +177,10 @@ impl Remote for Mcp {
         fetched.map_err(|error| error.about(&entry.id))
     }
 
+    async fn paths(&self, entry: &Entry) -> Result<Vec<RelPath>> {
+        Ok(self.explore(entry).await?.into_keys().collect())
+    }
+
     async fn read(&self, entry: &Entry, path: &RelPath) -> Result<Option<File>> {
         if entry.id.starts_with(tools::ID_PREFIX) {
             return Ok(self.fetch(entry, None).await?.file(path).cloned());
