@@ -19,6 +19,7 @@ pub mod cli;
 
 pub mod catalog;
 pub mod serve;
+pub mod sync;
 
 pub mod lint;
 pub mod report;

@@ -155,10 +155,17 @@ impl fmt::Display for Change {
 
 /// The files whose bytes differ, in order of path. Modes are no part of a skill's identity.
 pub fn changes(old: &[FileRecord], new: &[FileRecord]) -> Vec<Change> {
+    changes_between([old, new].map(|files| files.iter().map(|file| (&file.path, file.digest))))
+}
+
+/// As [`changes`], for the old and the new paths and digests.
+pub fn changes_between<'a>(
+    versions: [impl Iterator<Item = (&'a RelPath, Digest)>; 2],
+) -> Vec<Change> {
     let mut sides: BTreeMap<&RelPath, [Option<Digest>; 2]> = BTreeMap::new();
-    for (side, files) in [old, new].into_iter().enumerate() {
-        for file in files {
-            sides.entry(&file.path).or_default()[side] = Some(file.digest);
+    for (side, files) in versions.into_iter().enumerate() {
+        for (path, digest) in files {
+            sides.entry(path).or_default()[side] = Some(digest);
         }
     }
     let change = |(path, sides): (&RelPath, [Option<Digest>; 2])| {

@@ -104,3 +104,16 @@ pub fn kill_group(id: u32) {
     let _ =
         std::process::Command::new("taskkill").args(["/T", "/F", "/PID", &id.to_string()]).output();
 }
+
+/// Opens `url` in the program that `BROWSER` names, else in the system's browser.
+pub fn browse(url: &str) -> io::Result<()> {
+    use std::process::{Command, Stdio};
+    let system = match std::env::consts::OS {
+        "macos" => "open",
+        "windows" => "explorer",
+        _ => "xdg-open",
+    };
+    let mut command = Command::new(std::env::var_os("BROWSER").unwrap_or(system.into()));
+    command.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.spawn().map(drop)
+}

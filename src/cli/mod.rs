@@ -3,10 +3,12 @@
 mod args;
 mod catalog;
 mod lint;
+mod login;
 mod manifest;
 mod outgoing;
 mod pack;
 mod serve;
+mod sync;
 mod ui;
 
 use std::path::Path;
@@ -43,6 +45,9 @@ enum Command {
     Pack(pack::Args),
     Serve(serve::Args),
     Catalog(catalog::Args),
+    Sync(sync::Args),
+    Login(login::Login),
+    Logout(login::Logout),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(skilter completions bash)")]
     Completions {
@@ -82,6 +87,9 @@ fn dispatch(command: Command, session: &mut Session) -> Result<()> {
         Command::Pack(args) => args.run(session),
         Command::Serve(args) => args.run(session),
         Command::Catalog(args) => args.run(session),
+        Command::Sync(args) => args.run(session),
+        Command::Login(args) => args.run(session),
+        Command::Logout(args) => args.run(session),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "skilter", &mut script);

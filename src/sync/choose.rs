@@ -1,0 +1,331 @@
+//! Which skills a request is about, and the folder that each goes to.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use super::decide::{Job, Planner};
+use super::folder::Site;
+use super::{Action, Step, place};
+use crate::error::{Error, Result};
+use crate::lock::{Pin, Upstream};
+use crate::path::{self, SKILL_FILE};
+use crate::remote::{self, Address, Entry, Listing, Remote, Service};
+use crate::{manifest, text};
+
+impl Planner<'_> {
+    /// The pins in the folder that the request names, or all.
+    pub fn pins(&self) -> impl Iterator<Item = (&String, &Pin)> {
+        self.project.lock.synced.iter().filter(|(key, _)| self.covers(key))
+    }
+
+    fn covers(&self, key: &str) -> bool {
+        self.into.as_ref().is_none_or(|into| path::split(key).0 == into)
+    }
+
+    /// The job for a pin.
+    pub fn pinned(&self, key: &str, pin: &Pin) -> Job {
+        Job {
+            step: Step {
+                old: Some(pin.clone()),
+                new: Some(pin.clone()),
+                ..Step::new(key, &pin.name, &pin.upstream)
+            },
+            upstream: pin.upstream.clone(),
+            entry: None,
+            follows: self.request.update,
+            by_name: false,
+        }
+    }
+
+    /// The steps for a remote that is named on the command line.
+    pub fn named_remote(
+        &self,
+        address: &Address,
+        upstream: &Upstream,
+        errors: &mut Vec<Error>,
+    ) -> Result<Vec<Step>> {
+        let pins: Vec<_> = self.pins().filter(|(_, pin)| pin.upstream == *upstream).collect();
+        if self.request.all || !self.request.names.is_empty() {
+            return self.with_remote(address, |remote, listing| {
+                let jobs = self.choose(address, upstream, &pins, remote, &listing, errors);
+                self.carry_out(self.keep_apart(jobs), remote, &listing)
+            });
+        } else if pins.is_empty() {
+            return Err(Error::failed(format!("nothing from {address} is locked")).with_help(
+                "name the skills to sync, or pass --all; `skilter list REMOTE` shows them",
+            ));
+        }
+        let jobs = pins.into_iter().map(|(key, pin)| self.pinned(key, pin)).collect();
+        Ok(self.locked(jobs, || Ok(address.clone()), errors))
+    }
+
+    fn choose(
+        &self,
+        address: &Address,
+        upstream: &Upstream,
+        pins: &[(&String, &Pin)],
+        remote: &dyn Remote,
+        listing: &Listing,
+        errors: &mut Vec<Error>,
+    ) -> Vec<Job> {
+        let request = self.request;
+        let (mut entries, mut jobs) = (BTreeMap::new(), Vec::new());
+        if request.all {
+            entries.extend(listing.entries.iter().map(|entry| (entry.id.clone(), entry.clone())));
+            errors.extend(listing.errors.iter().cloned());
+            if entries.is_empty() && errors.is_empty() && !request.prune {
+                errors.push(
+                    Error::failed(format!("{address} lists no skill"))
+                        .with_help("a skill that it does not list can be synced by its URI"),
+                );
+            }
+        }
+        let is_asked =
+            |pin: &Pin| request.names.iter().any(|name| *name == pin.name || *name == pin.id);
+        for name in &request.names {
+            match find(name, address, remote, listing) {
+                Ok(Some(entry)) => drop(entries.insert(entry.id.clone(), entry)),
+                Ok(None) if pins.iter().any(|(_, pin)| *name == pin.name || *name == pin.id) => {}
+                Ok(None) => errors.push(not_found(name, address, listing)),
+                Err(error) => errors.push(error),
+            }
+        }
+        let mut keys_of: HashMap<&str, Vec<String>> = HashMap::new();
+        for (key, pin) in pins {
+            keys_of.entry(&pin.id).or_default().push((*key).clone());
+            // A listing may be partial, so what it lacks is asked for by its id.
+            let superseded = || entries.values().any(|entry| entry.name == pin.name);
+            if !entries.contains_key(&pin.id)
+                && ((request.all && (request.prune || request.update))
+                    || (is_asked(pin) && !superseded()))
+            {
+                jobs.push(Job { follows: true, ..self.pinned(key, pin) });
+            }
+        }
+        let holding = place::holding_key(address, upstream);
+        for entry in entries.into_values() {
+            let usual = self.into.as_ref().map_or_else(
+                || path::join(&holding, &entry.path),
+                |into| path::join(into, &entry.name),
+            );
+            // An update is of the skill wherever it is installed.
+            let keys = keys_of.remove(entry.id.as_str()).filter(|_| request.update);
+            for key in keys.unwrap_or_else(|| vec![usual]) {
+                let old = self.project.lock.synced.get(&key).cloned();
+                let step = Step { new: old.clone(), old, ..Step::new(&key, &entry.name, upstream) };
+                let (upstream, entry) = (upstream.clone(), Some(entry.clone()));
+                jobs.push(Job { step, upstream, entry, follows: true, by_name: !request.all });
+            }
+        }
+        jobs
+    }
+
+    /// Stops each job whose folder is, holds or lies in that of another skill.
+    fn keep_apart(&self, mut jobs: Vec<Job>) -> Vec<Job> {
+        let synced = &self.project.lock.synced;
+        // Who wants each folder, by the name that it has on a disk that ignores case.
+        let mut claims: BTreeMap<String, Vec<Claim>> = BTreeMap::new();
+        let pinned = synced.iter().map(|(key, pin)| Claim {
+            key: key.clone(),
+            origin: (pin.upstream.clone(), pin.id.clone()),
+            nested: Some(nested(pin.files.keys().map(|path| path.as_str()))),
+        });
+        for claim in pinned.chain(jobs.iter().filter_map(Claim::of)) {
+            let rivals = claims.entry(path::folded(&claim.key).into()).or_default();
+            rivals.retain(|rival| (&rival.key, &rival.origin) != (&claim.key, &claim.origin));
+            rivals.push(claim);
+        }
+        for job in &mut jobs {
+            let Some(mine) = Claim::of(job) else { continue };
+            let pinned_here =
+                job.step.old.as_ref().map(|pin| (pin.upstream.clone(), pin.id.clone()));
+            if pinned_here.as_ref() == Some(&mine.origin) {
+                continue;
+            }
+            let folded = path::folded(&mine.key);
+            let gives_way = |rival: &&Claim| {
+                job.by_name && self.request.force && pinned_here.as_ref() == Some(&rival.origin)
+            };
+            let rival = claims[&*folded]
+                .iter()
+                .find(|rival| rival.origin != mine.origin && !gives_way(rival));
+            let inner = synced.range(format!("{}/", mine.key)..).next().map(|(key, _)| key);
+            let mut above = folded
+                .match_indices('/')
+                .filter_map(|(end, _)| claims.get(&folded[..end])?.first());
+            if let Some(Claim { origin: (upstream, id), .. }) = rival {
+                let why = format!(
+                    "{} would share this folder with {id} of {}",
+                    mine.origin.1, upstream.remote
+                );
+                job.step.refuse(
+                    Error::refused(why)
+                        .with_help("sync one of them, by its URI, into another folder"),
+                );
+            } else if let Some(inner) =
+                inner.filter(|inner| path::below(inner, &mine.key).is_some())
+            {
+                job.step.refuse(
+                    Error::refused(format!("it would contain the synced skill {inner}"))
+                        .with_help(format!("first run `skilter sync --remove {inner}`")),
+                );
+            } else if let Some(outer) = above.next() {
+                if outer.includes(&mine) {
+                    job.step.skip(format!("it comes as part of {}", outer.key));
+                } else {
+                    job.step.refuse(
+                        Error::refused(format!("it would lie inside the skill {}", outer.key))
+                            .with_help("pass --into"),
+                    );
+                }
+            }
+        }
+        jobs
+    }
+
+    /// The steps for `--remove`.
+    pub fn removals(&self, errors: &mut Vec<Error>) -> Vec<Step> {
+        let mut steps = BTreeMap::new();
+        for name in &self.request.remove {
+            let typed = Path::new(name).parent().zip(Path::new(name).file_name());
+            let folder = typed.filter(|_| name.contains('/')).and_then(|(parent, last)| {
+                Some(path::join(
+                    &place::key_of(&self.project.root, &Path::new(".").join(parent)).ok()?,
+                    last.to_str()?,
+                ))
+            });
+            let is_meant = |(key, pin): &(&String, &Pin)| {
+                [&pin.name, &pin.id, key].contains(&name) || folder.as_ref() == Some(key)
+            };
+            let meant: Vec<_> = self.pins().chain(self.unlocked()).filter(is_meant).collect();
+            if meant.is_empty() {
+                let help = text::suggest(
+                    name,
+                    self.pins().map(|(_, pin)| pin.name.as_str()),
+                    "skilter.lock lists the synced skills",
+                );
+                errors.push(
+                    Error::failed(format!("no synced skill is called `{name}`")).with_help(help),
+                );
+            } else if meant
+                .iter()
+                .any(|(_, pin)| (&pin.upstream, &pin.id) != (&meant[0].1.upstream, &meant[0].1.id))
+            {
+                let keys: Vec<_> = meant.iter().map(|(key, _)| key).collect();
+                errors.push(
+                    Error::refused(format!("`{name}` could be {}", text::listed(&keys, 5)))
+                        .with_help("name its folder"),
+                );
+            } else {
+                steps.extend(meant.into_iter().map(|(key, pin)| (key, self.pinned(key, pin))));
+            }
+        }
+        let remove = |mut job: Job| {
+            if let Err(error) = self.locate(&mut job).and_then(|()| self.remove(&mut job.step)) {
+                job.step.refuse(error);
+            }
+            job.step
+        };
+        steps.into_values().map(remove).collect()
+    }
+
+    /// What this machine installed, and the lock no longer has.
+    fn unlocked(&self) -> impl Iterator<Item = (&String, &Pin)> {
+        let receipts =
+            self.project.receipts.iter().filter(|(key, _)| {
+                self.covers(key) && !self.project.lock.synced.contains_key(*key)
+            });
+        receipts.filter_map(|(key, receipt)| Some((key, receipt.pins.last()?)))
+    }
+
+    /// Points out the copies that an agent still loads although their pins are gone.
+    pub fn orphans(&self) -> impl Iterator<Item = Step> {
+        let remains = |(key, pin): &(&String, &Pin)| {
+            Site::read(&self.project.root.join(key)).is_ok_and(|site| site.holds(&pin.files))
+        };
+        self.unlocked().filter(remains).map(|(key, pin)| {
+            let mut step = Step::new(key, &pin.name, &pin.upstream);
+            step.skip(format!("it is no longer locked; `skilter sync --remove {key}` deletes it"));
+            step
+        })
+    }
+}
+
+/// A skill that has or wants a folder.
+struct Claim {
+    key: String,
+    origin: (Upstream, String),
+    /// The folders of the skills inside it, where its files are known.
+    nested: Option<Vec<String>>,
+}
+
+impl Claim {
+    fn of(job: &Job) -> Option<Self> {
+        let entry = job.entry.as_ref().filter(|_| job.step.action != Action::Failed)?;
+        Some(Self {
+            key: job.step.key.clone(),
+            origin: (job.upstream.clone(), entry.id.clone()),
+            nested: entry
+                .files
+                .as_ref()
+                .map(|files| nested(files.iter().map(|file| file.path.as_str()))),
+        })
+    }
+
+    fn includes(&self, inner: &Self) -> bool {
+        let Some(dir) = path::below(&inner.key, &self.key) else { return false };
+        self.origin.0 == inner.origin.0
+            && self.nested.as_ref().is_none_or(|nested| nested.iter().any(|known| known == dir))
+    }
+}
+
+fn nested<'a>(files: impl Iterator<Item = &'a str>) -> Vec<String> {
+    files
+        .map(path::split)
+        .filter(|(_, name)| *name == SKILL_FILE)
+        .map(|(dir, _)| dir.to_owned())
+        .collect()
+}
+
+/// The one skill that `name` means: an id, a path on the remote or a name.
+fn find(
+    name: &str,
+    address: &Address,
+    remote: &dyn Remote,
+    listing: &Listing,
+) -> Result<Option<Entry>> {
+    let means =
+        |entry: &&Entry| [&entry.id, &entry.path, &entry.name].iter().any(|known| *known == name);
+    match &listing.entries.iter().filter(means).collect::<Vec<_>>()[..] {
+        [] => {}
+        [entry] => return Ok(Some((*entry).clone())),
+        several => {
+            let ids: Vec<_> = several.iter().map(|entry| &entry.id).collect();
+            return Err(Error::refused(format!("`{name}` could be {}", text::listed(&ids, 5)))
+                .with_help("name one of those"));
+        }
+    }
+    if !matches!(address.service, Service::McpHttp(_) | Service::McpStdio(_)) {
+        Ok(None)
+    } else if name.contains("://") {
+        let uri =
+            if name.ends_with(SKILL_FILE) { name.to_owned() } else { path::join(name, SKILL_FILE) };
+        remote::block_on(remote.get(&uri))
+    } else {
+        // Only a guess at the URI of a skill that is not listed, so its failure says nothing.
+        Ok(remote::block_on(remote.get(&manifest::uri(name, SKILL_FILE))).unwrap_or(None))
+    }
+}
+
+fn not_found(name: &str, address: &Address, listing: &Listing) -> Error {
+    let in_uri = format!("/{name}/{SKILL_FILE}");
+    if let Some(fault) = listing.errors.iter().find(|error| error.to_string().contains(&in_uri)) {
+        return fault.clone();
+    }
+    let names = listing.entries.iter().map(|entry| entry.name.as_str());
+    Error::failed(format!("{address} has no skill `{name}`")).with_help(text::suggest(
+        name,
+        names,
+        "`skilter list REMOTE` shows what it has",
+    ))
+}
