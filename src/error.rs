@@ -13,12 +13,13 @@ pub struct Error {
     message: String,
     help: Option<String>,
     refusal: bool,
+    in_doubt: bool,
 }
 
 impl Error {
     /// The job could not run: usage, configuration, I/O, network or credentials. Exits 2.
     pub fn failed(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None, refusal: false }
+        Self { message: message.into(), help: None, refusal: false, in_doubt: false }
     }
 
     /// The job ran and the answer is no: a conflict, a refused skill, a failed check. Exits 1.
@@ -56,6 +57,17 @@ impl Error {
     #[must_use]
     pub fn into_failure(self) -> Self {
         Self { refusal: false, ..self }
+    }
+
+    /// The same error, for a write that the remote may have carried out all the same.
+    #[must_use]
+    pub fn in_doubt(self) -> Self {
+        Self { in_doubt: true, ..self }
+    }
+
+    /// Whether the write that failed may have been carried out.
+    pub fn is_in_doubt(&self) -> bool {
+        self.in_doubt
     }
 
     /// Whether this is an answer of "no" rather than a failure to run.

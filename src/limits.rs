@@ -12,6 +12,23 @@ pub const PATH_CHARS: usize = 512;
 pub const SKILL_FILES: usize = 512;
 pub const SKILL_BYTES: u64 = 16 * MIB;
 
+// Hosting services, over HTTP.
+pub const REPLY_BYTES: u64 = 100 * MIB;
+pub const PAGES: usize = 2_000;
+pub const REDIRECTS: usize = 5;
+pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// The wait for a reply to begin, or to go on.
+pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
+/// An upload's size adds to that wait, at this many bytes a second.
+pub const SLOWEST_UPLOAD: u64 = 64 * 1024;
+pub const TRANSFER_TIMEOUT: Duration = Duration::from_secs(600);
+pub const ATTEMPTS: u32 = 4;
+pub const THROTTLED_ATTEMPTS: u32 = 6;
+/// The pause before the second attempt, which doubles with each.
+pub const FIRST_BACKOFF: Duration = Duration::from_millis(250);
+/// The longest `Retry-After` that is waited out.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
 // What skilter reads at all, whichever rules are switched off.
 pub const READ_BYTES: u64 = 64 * MIB;
 pub const FOLDER_DEPTH: usize = 128;

@@ -121,7 +121,8 @@ impl Loader<'_> {
             Ok(skill)
         };
         let download = async {
-            let listing = remote.list().await?;
+            let listing =
+                if self.only.is_empty() { remote.list() } else { remote.find(&self.only) }.await?;
             let mut found = Found { errors: listing.errors, ..Found::default() };
             let wanted = listing.entries.iter().filter(|entry| self.wants(&entry.name));
             let mut fetched = stream::iter(wanted).map(fetch).buffered(remote::CONCURRENCY);

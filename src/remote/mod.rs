@@ -1,8 +1,16 @@
 //! Places that hold skills, behind one trait.
 
 mod address;
+mod anthropic;
+mod api;
 pub mod consent;
+mod hasmcp;
+pub mod http;
 pub mod mcp;
+mod oci;
+mod openai;
+pub mod retry;
+mod site;
 pub mod upload;
 
 use std::collections::BTreeMap;
@@ -41,10 +49,20 @@ pub struct Entry {
     pub files: Option<Vec<FileRecord>>,
     /// The skill's digest, where the listing gives it or its files'.
     pub digest: Option<Digest>,
+    /// The digest of the archive that holds it, where the listing gives that.
+    pub archive: Option<Digest>,
     /// The remote promises no stable bytes.
     pub dynamic: bool,
     /// Where each file is read from, exactly as the remote spelled it.
     pub locations: BTreeMap<RelPath, String>,
+}
+
+impl Entry {
+    /// A skill on a remote that has no folders.
+    fn new(name: impl Into<String>, id: impl Into<String>, description: Option<String>) -> Self {
+        let (name, id, description) = (name.into(), id.into(), description.unwrap_or_default());
+        Self { path: name.clone(), name, id, description, ..Self::default() }
+    }
 }
 
 /// A remote's skills. An entry that is malformed spoils only itself, and is among the errors.
@@ -54,11 +72,35 @@ pub struct Listing {
     pub errors: Vec<Error>,
 }
 
+impl FromIterator<Entry> for Listing {
+    fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
+        Self { entries: entries.into_iter().collect(), errors: Vec::new() }
+    }
+}
+
+/// A change to the skills that a HasMCP server offers, by id.
+pub struct Offer<'a> {
+    pub server: &'a str,
+    pub ids: Vec<&'a str>,
+    pub withdrawn: Vec<&'a str>,
+}
+
 /// A place that holds skills.
 #[async_trait]
 pub trait Remote: Send + Sync {
     /// Every page of the listing. Reads no skill file.
     async fn list(&self) -> Result<Listing>;
+
+    /// A listing with at least the skills of these names, which even a registry without a
+    /// catalog can give.
+    async fn find(&self, _names: &[String]) -> Result<Listing> {
+        self.list().await
+    }
+
+    /// Every version that the remote keeps of a skill, live or not, each fit for [`Self::fetch`].
+    async fn versions(&self, _entry: &Entry) -> Result<Vec<Entry>> {
+        Ok(Vec::new())
+    }
 
     /// Asks for one skill by [`Entry::id`], which a listing may omit.
     /// `None` is the remote's word that it has no such skill.
@@ -80,13 +122,34 @@ pub trait Remote: Send + Sync {
         Ok(self.fetch(entry, None).await?.file(path).cloned())
     }
 
+    /// Refuses a skill that [`Self::put`] must not write, whoever insists.
+    async fn accepts(&self, _skill: &Skill) -> Result<()> {
+        Ok(())
+    }
+
+    /// For a skill whose content is live: whether all else that [`Self::put`] writes is there too.
+    async fn is_whole(&self, _skill: &Skill) -> Result<bool> {
+        Ok(true)
+    }
+
     /// Creates the skill, or makes it the content of `existing`.
+    /// After an error that [is in doubt](Error::is_in_doubt), look before calling it again.
     async fn put(&self, _skill: &Skill, _existing: Option<&Entry>) -> Result<Entry> {
         Err(Error::failed("this remote cannot be pushed to"))
     }
 
     async fn delete(&self, _entry: &Entry) -> Result<()> {
         Err(Error::failed("this remote cannot delete a skill"))
+    }
+
+    /// Publishes the changes that the remote held back to make them all at once.
+    async fn flush(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Changes what a server offers, and says whether there was anything to change.
+    async fn offer(&self, _offer: &Offer<'_>) -> Result<bool> {
+        Err(Error::failed("this remote has no servers").with_help("--server is for hasmcp:"))
     }
 
     /// Ends the session, and any child process.
@@ -113,11 +176,17 @@ pub async fn connect(
     access: &Access,
 ) -> Result<Box<dyn Remote>> {
     consent::require(address, config, access)?;
+    let credential = || http::Credential::named_by(address);
     Ok(match &address.service {
         Service::McpHttp(_) | Service::McpStdio(_) => {
             Box::new(mcp::Mcp::open(address, config, access).await?)
         }
-        _ => return Err(Error::failed(format!("{address} is not supported"))),
+        Service::HasMcp(provider) => Box::new(hasmcp::HasMcp::connect(provider, credential()?)?),
+        Service::Anthropic => Box::new(anthropic::Anthropic::connect(credential()?)?),
+        Service::OpenAi => Box::new(openai::OpenAi::connect(credential()?)?),
+        Service::SiteDir(dir) => Box::new(site::Site::in_folder(address.dir(config).join(dir))?),
+        Service::SiteUrl(url) => Box::new(site::Site::on_web(url.clone(), credential()?)),
+        Service::Oci(location) => Box::new(oci::Oci::connect(location, credential()?)?),
     })
 }
 
