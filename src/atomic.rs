@@ -19,20 +19,30 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// As [`write_file`], for a file that gets `mode` if it is new.
 pub fn write_with_mode(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
+    write(path, bytes, mode, || Ok(()))
+}
+
+/// As [`write_file`], provided that `check` passes at the last moment, with other writers held off.
+pub fn write_if(path: &Path, bytes: &[u8], check: impl FnOnce() -> Result<()>) -> Result<()> {
+    write(path, bytes, 0o666, check)
+}
+
+fn write(path: &Path, bytes: &[u8], mode: u32, check: impl FnOnce() -> Result<()>) -> Result<()> {
     // A fixed name means that the next run reuses what a killed one left.
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let temp = path.with_file_name(format!(".{name}{TEMP_SUFFIX}"));
     let mut file = open_locked(&temp, mode).or_cannot("write", path)?;
-    let mut write = || {
+    let mut fill = || {
         file.set_len(0)?;
         if let Some(old) = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file) {
             file.set_permissions(old.permissions())?;
         }
         file.write_all(bytes)?;
-        file.sync_all()?;
-        fs::rename(&temp, path)
+        file.sync_all()
     };
-    write().inspect_err(|_| drop(fs::remove_file(&temp))).or_cannot("write", path)
+    let ready = fill().or_cannot("write", path).and_then(|()| check());
+    let done = ready.and_then(|()| fs::rename(&temp, path).or_cannot("write", path));
+    done.inspect_err(|_| drop(fs::remove_file(&temp)))
 }
 
 /// Waits until no other process holds `path`, and holds it until the result is dropped.

@@ -256,7 +256,7 @@ pub static TARGETS: [Target; 11] = {
                 (LongDescription, Harms, "cuts it at 1,536 characters"),
                 (BadValue, Harms, "does not document this value"),
                 (SyncedFolder, Fails, SKIPS),
-                (LoadTimeCommand, Harms, "runs it in a shell as the skill loads"),
+                (LoadTimeCommand, Severity::Info, "runs it in a shell as the skill loads"),
             ],
             tolerates: &[Bom, MissingName, MissingDescription],
             ..UNKNOWN

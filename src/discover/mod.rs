@@ -273,7 +273,9 @@ impl<'a> Scope<'a> {
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let skipped = matches!(&*name, ".git" | "node_modules" | "__MACOSX" | PROJECT_DIR);
-        !skipped && !name.ends_with(crate::atomic::TEMP_SUFFIX) && !self.config.excludes(path)
+        // Naming an excluded folder asks for what is in it.
+        let excluded = self.config.excludes(path) && !self.config.excludes(self.source.0);
+        !skipped && !excluded && !name.ends_with(crate::atomic::TEMP_SUFFIX)
     }
 
     fn shown(&self, path: &Path) -> String {

@@ -1,6 +1,7 @@
 //! Chooses the rules, runs them, and settles each finding's severity.
 
 mod allow;
+pub mod fix;
 mod wording;
 
 use std::collections::{BTreeMap, HashMap};
@@ -114,10 +115,14 @@ impl<'a> Linter<'a> {
         let mut report = Report { skills: skill.skill_file().is_ok().into(), ..Report::default() };
         let mut notes = Notes::default();
         for rule in &self.rules {
-            if let Check::Each(check) = rule.check {
-                check(&subject, &mut notes);
-                self.settle(&subject, rule, &mut notes.0, &mut report.findings);
+            match rule.check {
+                Check::Each(check) => check(&subject, &mut notes),
+                Check::Document(check) if let Some(document) = subject.document() => {
+                    check(&subject, document, &mut notes);
+                }
+                _ => {}
             }
+            self.settle(&subject, rule, &mut notes.0, &mut report.findings);
         }
         report.errors = subject.into_errors();
         report.errors.extend(skill.faults.iter().filter_map(|fault| match &fault.kind {

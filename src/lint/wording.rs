@@ -50,6 +50,7 @@ pub fn finding(subject: &Subject, rule: &'static Rule, severity: Severity, note:
     let is_faithful = || {
         file != subject.skill_file() || subject.document().is_some_and(|d| d.bad_encoding.is_none())
     };
+    let fix = note.repair.filter(|_| is_faithful()).map(|repair| repair.locate(source));
     Finding {
         rule: rule.id,
         severity,
@@ -58,7 +59,7 @@ pub fn finding(subject: &Subject, rule: &'static Rule, severity: Severity, note:
         skill: subject.skill.root.clone(),
         path: path::join(&subject.skill.root, &file),
         region: Region::new(source, note.span.clone().unwrap_or_default()),
-        fix: note.repair.filter(|_| is_faithful()).map(|repair| repair.locate(source)),
+        fix: fix.filter(|fix| fix.edits.iter().all(|edit| redact(&edit.text) == edit.text)),
         snippet: note.span.map(|span| snippet(source, span)),
         file,
     }

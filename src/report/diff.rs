@@ -1,5 +1,6 @@
-//! How two versions of a skill differ, line by line.
+//! How two versions of a skill or of a file differ, line by line.
 
+use std::fmt::Write;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -7,34 +8,44 @@ use similar::TextDiff;
 
 use crate::error::Result;
 use crate::manifest::Change;
+use crate::rules::redact;
 use crate::skill::Skill;
 use crate::text::printable;
 
-/// A unified diff of the files in `changes`, safe for a terminal.
+/// The [`unified`] diff of each file in `changes`.
 pub fn render(old: &Skill, new: &Skill, changes: &[Change], color: bool) -> Result<String> {
-    let mut diff = String::new();
-    for Change { path, .. } in changes {
-        let sides =
+    let diff = |Change { path, .. }: &Change| {
+        let [before, after] =
             [old, new].map(|skill| skill.file(path).map_or(Ok(Some("")), |file| file.text()));
-        let [before, after] = sides;
-        let (Some(before), Some(after)) = (before?, after?) else {
-            diff += &format!("Binary files a/{path} and b/{path} differ\n");
-            continue;
-        };
-        // Past the deadline the diff is longer than it need be, but still right.
-        let lines = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(before, after);
-        diff +=
-            &lines.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string();
-    }
-    let styled = |line: &str| {
-        let style = match line.bytes().next().filter(|_| color) {
+        let (a, b) = (format!("a/{path}"), format!("b/{path}"));
+        Ok(match (before?, after?) {
+            (Some(before), Some(after)) => unified(&a, &b, before, after, color),
+            _ => format!("Binary files {} and {} differ\n", printable(&a), printable(&b)),
+        })
+    };
+    changes.iter().map(diff).collect()
+}
+
+/// The diff with its `---` and `+++` lines. Credentials are masked and control characters spelled
+/// out; short of those, it is a patch.
+pub fn unified(old_path: &str, new_path: &str, old: &str, new: &str, color: bool) -> String {
+    let (old, new) = (redact(old), redact(new));
+    // Past the deadline the diff is still right, only longer than it need be.
+    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*old, &*new);
+    let patch = diff.unified_diff().header(&printable(old_path), &printable(new_path)).to_string();
+    let mut shown = String::with_capacity(patch.len());
+    for (index, line) in patch.split_terminator('\n').enumerate() {
+        let style = match line.as_bytes().first() {
+            _ if !color => Style::new(),
+            _ if index < 2 => Style::new().bold(),
             Some(b'+') => AnsiColor::Green.on_default(),
             Some(b'-') => AnsiColor::Red.on_default(),
             Some(b'@') => AnsiColor::Cyan.on_default(),
             _ => Style::new(),
         };
-        let line: Vec<_> = line.split('\t').map(printable).collect();
-        format!("{style}{}{style:#}\n", line.join("\t"))
-    };
-    Ok(diff.split_terminator('\n').map(styled).collect())
+        let (line, end) = line.strip_suffix('\r').map_or((line, "\n"), |line| (line, "\r\n"));
+        let line = line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+        let _ = write!(shown, "{style}{line}{style:#}{end}");
+    }
+    shown
 }

@@ -6,6 +6,7 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::finding::{Repair, Severity};
 use crate::path::SKILL_FILE;
+use crate::skill::markdown::Markdown;
 use crate::skill::{Document, File, Skill};
 use crate::target::{Quirk, Target};
 use crate::text::Span;
@@ -17,6 +18,9 @@ pub struct Subject<'a> {
     pub targets: &'a [&'static Target],
     document: OnceCell<Option<&'a Document>>,
     texts: OnceCell<Vec<Option<&'a str>>>,
+    markdown: Vec<OnceCell<Markdown>>,
+    /// What the link rules found, each under its rule's id.
+    pub(super) links: OnceCell<Vec<(&'static str, Note)>>,
     errors: RefCell<Vec<Error>>,
 }
 
@@ -29,8 +33,9 @@ pub struct Brief<'a> {
 
 impl<'a> Subject<'a> {
     pub fn new(skill: &'a Skill, config: &'a Config, targets: &'a [&'static Target]) -> Self {
-        let (document, texts, errors) = Default::default();
-        Self { skill, config, targets, document, texts, errors }
+        let (document, texts, links, errors) = Default::default();
+        let markdown = skill.files().iter().map(|_| OnceCell::new()).collect();
+        Self { skill, config, targets, document, texts, markdown, links, errors }
     }
 
     /// SKILL.md, unless it cannot be read.
@@ -51,7 +56,11 @@ impl<'a> Subject<'a> {
         if path == self.skill_file() {
             return Some(&self.document()?.text);
         }
-        self.or_report(self.skill.file(path)?.text())?
+        let index = self.skill.index_of(path).ok()?;
+        match self.texts.get() {
+            Some(texts) => texts[index],
+            None => self.or_report(self.skill.files()[index].text())?,
+        }
     }
 
     /// Every file, with its text if it has any. Reads them all.
@@ -60,6 +69,18 @@ impl<'a> Subject<'a> {
         let texts =
             self.texts.get_or_init(|| files.iter().map(|f| self.text_of(&f.path)).collect());
         files.iter().zip(texts.iter().copied())
+    }
+
+    /// Every text file, with its text.
+    pub fn texts(&self) -> impl Iterator<Item = (&'a File, &'a str)> {
+        self.files().filter_map(|(file, text)| Some((file, text?)))
+    }
+
+    /// The file at `path`, parsed as Markdown.
+    pub fn markdown(&self, path: &str) -> Option<&Markdown> {
+        let (index, text) = (self.skill.index_of(path).ok()?, self.text_of(path)?);
+        let body = if path == self.skill_file() { self.document()?.body } else { 0 };
+        Some(self.markdown[index].get_or_init(|| Markdown::parse(text, body)))
     }
 
     /// Sets a failed read aside for the caller, so that the other checks go on.

@@ -2,7 +2,9 @@
 
 mod file;
 pub mod frontmatter;
+pub mod markdown;
 pub mod recover;
+pub mod reference;
 pub mod yaml;
 
 use std::collections::BTreeSet;
@@ -158,7 +160,8 @@ impl Skill {
         dir.is_empty() || self.files.get(next).and_then(|f| path::below(&f.path, dir)).is_some()
     }
 
-    fn index_of(&self, path: &str) -> Result<usize, usize> {
+    /// Where `path` is among the files, or where it would be.
+    pub(crate) fn index_of(&self, path: &str) -> Result<usize, usize> {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path))
     }
 

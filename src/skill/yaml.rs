@@ -119,6 +119,14 @@ impl Node {
     }
 }
 
+impl Field {
+    /// Whether the value is null, or a string with nothing to read.
+    pub fn is_blank(&self) -> bool {
+        matches!(self.node.value, Value::Null)
+            || self.node.as_str().is_some_and(|text| text.trim().is_empty())
+    }
+}
+
 pub fn to_json(fields: &[Field]) -> Map<String, Json> {
     fields.iter().map(|field| (field.key.clone(), field.node.to_json())).collect()
 }

@@ -1,0 +1,147 @@
+//! Rules on valid YAML that does not mean what it seems to.
+
+use super::Part::{Fields, Head};
+use super::{Check, Group, Note, Rule};
+use crate::finding::{Repair, Severity};
+use crate::skill::Document;
+use crate::skill::yaml::{self, Field, Node, Style, Value};
+use crate::target::{Kind, Quirk, TARGETS};
+use crate::text::{self, Span, shortened};
+
+/// Calls `visit` with every unquoted scalar and the top-level key that it is under.
+fn each_plain(document: &Document, mut visit: impl FnMut(&str, &Node)) {
+    fn walk(key: &str, node: &Node, visit: &mut dyn FnMut(&str, &Node)) {
+        match node.style {
+            Style::Plain => visit(key, node),
+            Style::Indirect => {}
+            _ => node.children().for_each(|child| walk(key, child, visit)),
+        }
+    }
+    document.fields.iter().for_each(|field| walk(&field.key, &field.node, &mut visit));
+}
+
+fn offer_quotes(note: &mut Note, text: &str, span: Span, safe: bool) {
+    note.repair = Some(Repair::new("Quote the value", safe, yaml::quote(text, span)));
+}
+
+pub static TRUNCATED_VALUE: Rule = Rule {
+    id: "truncated-value",
+    group: Group::Frontmatter,
+    severity: Severity::Warning,
+    summary: "` #` cuts an unquoted value short",
+    explanation: "A `#` after a space starts a YAML comment, so the rest of the text is lost without any error. \
+        `C#` is fine, and so is what reads as a comment, such as `license: MIT # for now`.",
+    bad: &[Head("name: demo\ndescription: Post to the #ops room")],
+    good: &[Head("name: demo\ndescription: \"Post to the #ops room\"")],
+    check: Check::Document(|_, document, notes| {
+        let text = &document.text;
+        let inner = document
+            .fields
+            .iter()
+            .filter(|field| field.node.style == Style::Block)
+            .flat_map(|f| f.node.fields());
+        for Field { key, key_span, node } in document.fields.iter().chain(inner) {
+            let kept = match (&node.value, node.style) {
+                (Value::Null, Style::Plain) => "",
+                (_, Style::Plain) => &text[node.span.clone()],
+                _ => continue,
+            };
+            let end = if kept.is_empty() { key_span.end } else { node.span.end };
+            let line_end = text::line_at(text, end).end.max(end);
+            let rest = text[end..line_end].trim_end();
+            let rest = if kept.is_empty() { rest.strip_prefix(':').unwrap_or("x") } else { rest };
+            let Some(comment) = rest.strip_prefix(" #") else { continue };
+            let is_glued = comment.starts_with(char::is_alphanumeric);
+            let is_mid_sentence =
+                key == "description" && !kept.is_empty() && !kept.ends_with(['.', '!', '?']);
+            if (!is_glued && !is_mid_sentence) || comment.trim_start().starts_with("skilter:") {
+                continue;
+            }
+            let stop = end + text[end..line_end].trim_end().len();
+            let lost = stop - comment.len() - 1..stop;
+            let message = format!(
+                "` #` starts a comment, so `{key}` is read as \"{}\"",
+                shortened(kept, 120)
+            );
+            let note = notes.add(message, "put the whole value in quotes").at(&lost);
+            let start = if kept.is_empty() { lost.start } else { node.span.start };
+            offer_quotes(
+                note,
+                text,
+                start..stop,
+                is_glued && matches!(key.as_str(), "description" | "compatibility"),
+            );
+        }
+    }),
+};
+
+/// `argument-hint: [file]`, which is meant as text.
+pub(super) fn is_bracketed_hint(field: &Field) -> bool {
+    field.key == "argument-hint" && field.node.style == Style::Flow
+}
+
+/// How YAML readers disagree on the plain scalar `written`, and whether quoting is surely right.
+fn ambiguity(key: &str, written: &str, value: &Value) -> Option<(String, bool)> {
+    let is_text = matches!(key, "metadata" | "version");
+    let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    match value {
+        Value::Number(None) => Some(("is a number that JSON cannot hold".into(), is_text)),
+        Value::Number(Some(number)) => {
+            // JavaScript has one kind of number, so this is what it makes of the text.
+            let read = number.as_f64()?.to_string();
+            let is_octal = written.len() > 1 && written.starts_with('0') && digits(written);
+            (read != written && (is_text || is_octal))
+                .then(|| (format!("is read as the number {read}"), is_text))
+        }
+        Value::String(_) if written.len() > 35 => None,
+        Value::String(_) => {
+            let is_date =
+                written.get(..10).is_some_and(|date| {
+                    date.split('-').map(|p| digits(p).then_some(p.len())).eq([4, 2, 2].map(Some))
+                }) && written[10..].chars().all(|c| c.is_ascii_digit() || " T:.+-Z".contains(c));
+            let is_bool =
+                ["yes", "no", "on", "off"].iter().any(|word| written.eq_ignore_ascii_case(word));
+            let takes_it =
+                || TARGETS.iter().any(|t| t.field(key).is_some_and(|f| f.kind == Kind::LooseBool));
+            let is_number = written.contains([':', '_']) && written.split([':', '_']).all(digits);
+            let (kind, safe) = match () {
+                _ if is_date => ("a date", true),
+                _ if is_number => ("a number", is_text),
+                _ if is_bool && !takes_it() => ("a boolean", is_text),
+                _ => return None,
+            };
+            Some((format!("is text to some YAML readers and {kind} to others"), safe))
+        }
+        _ => None,
+    }
+}
+
+pub static AMBIGUOUS_SCALAR: Rule = Rule {
+    id: "ambiguous-scalar",
+    group: Group::Frontmatter,
+    severity: Severity::Warning,
+    summary: "An unquoted value changes with whoever reads it",
+    explanation: "`1.10` becomes 1.1, and `argument-hint: [file]` a list. Dates, `no`, `010` and `1:30` are \
+        typed one way by YAML 1.1 readers and another by YAML 1.2, which breaks JSON output and MCP's checks.",
+    bad: &[Fields("metadata:\n  version: 1.10")],
+    good: &[Fields("metadata:\n  version: \"1.10\"")],
+    check: Check::Document(|_, document, notes| {
+        let (text, help) = (&document.text, "put it in quotes");
+        each_plain(document, |key, node| {
+            let written = &text[node.span.clone()];
+            if let Some((how, safe)) = ambiguity(key, written, &node.value) {
+                let note = notes.add(format!("`{written}` {how}"), help).at(&node.span);
+                offer_quotes(note.quirk(Quirk::AmbiguousScalar), text, node.span.clone(), safe);
+            }
+        });
+        for Field { key, node, .. } in
+            document.fields.iter().filter(|field| is_bracketed_hint(field))
+        {
+            let written = &text[node.span.clone()];
+            let message =
+                format!("`{key}: {}` is {}, not text", shortened(written, 80), node.type_name());
+            let note = notes.add(message, help).at(&node.span).quirk(Quirk::ListHint);
+            offer_quotes(note, text, node.span.clone(), !written.contains('\n'));
+        }
+    }),
+};
