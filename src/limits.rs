@@ -56,8 +56,6 @@ pub const MCP_ITEMS: usize = 250_000;
 pub const MCP_REQUESTS: usize = 32;
 /// The wait for a reply, unless SKILTER_TIMEOUT gives another.
 pub const MCP_TIMEOUT: Duration = Duration::from_secs(30);
-/// A file's size adds to that wait at this rate.
-pub const SLOWEST_BYTES_A_SECOND: u64 = 64 * 1024;
 /// Lines that a child process may write without replying.
 pub const STRAY_LINES: usize = 10_000;
 /// How much of a child's stderr is kept for an error.

@@ -1,8 +1,6 @@
 //! Consent to run a command, or to send a variable, that only the project's files name.
 
-use std::env;
-
-use super::{Access, Address, Service};
+use super::{Access, Address, Service, http};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::state::StateFile;
@@ -44,7 +42,7 @@ fn deed(address: &Address, config: &Config, access: &Access) -> Option<String> {
     let (_, settings) = address.named.as_ref()?;
     let mut sent: Vec<_> = settings.token_env.iter().map(|name| format!("${name}")).collect();
     if matches!(address.service, Service::McpHttp(_)) && address.locked.is_none() {
-        if sent.is_empty() && env::var_os(TOKEN_VARIABLE).is_some_and(|token| !token.is_empty()) {
+        if sent.is_empty() && http::variable(TOKEN_VARIABLE).is_some() {
             sent.push(format!("${TOKEN_VARIABLE}"));
         }
         sent.extend(access.headers.keys().map(|name| format!("your {name} header")));

@@ -1,38 +1,31 @@
 //! How an MCP server is reached over HTTP, and the headers that prove who is calling.
 
-use std::env;
-
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use reqwest::StatusCode;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
+use reqwest::redirect::Policy;
+use rmcp::transport::streamable_http_client::{
+    HttpStatusError, StreamableHttpClientTransportConfig,
+};
 use url::Url;
 
 use crate::error::{Error, Result};
-use crate::limits::{MCP_REPLY_BYTES, MCP_REQUESTS};
+use crate::limits::{MCP_REPLY_BYTES, MCP_REQUESTS, REDIRECTS};
 use crate::remote::consent::TOKEN_VARIABLE;
-use crate::remote::{Access, Address};
+use crate::remote::http::{Credential, client_builder, variable};
+use crate::remote::{Access, Address, retry};
 
 /// The token and `--header`s meant for `address`. One that only the lock names gets no header
 /// but that of its own `token-env`.
 pub fn headers(address: &Address, access: &Access) -> Result<HeaderMap> {
     let typed = address.locked.is_none();
     let mut headers = if typed { access.headers.clone() } else { HeaderMap::new() };
-    let settings = address.named.as_ref().map(|(_, settings)| settings);
-    let own = settings.and_then(|settings| settings.token_env.as_deref());
-    let Some(variable) = own.or(typed.then_some(TOKEN_VARIABLE)) else { return Ok(headers) };
-    let token = env::var(variable).unwrap_or_default();
-    if token.is_empty() && own.is_some() {
-        return Err(
-            Error::failed(format!("{address} needs a token")).with_help(format!("set {variable}"))
-        );
-    } else if token.is_empty() {
-        return Ok(headers);
+    let general = || {
+        (typed && variable(TOKEN_VARIABLE).is_some())
+            .then(|| Credential::from_env(TOKEN_VARIABLE, None))
+    };
+    if let Some(token) = Credential::named_by(address).transpose().or_else(general).transpose()? {
+        headers.entry(token.header).or_insert(token.value);
     }
-    let (name, value) = match settings.and_then(|settings| settings.token_header.as_deref()) {
-        Some(name) => header(name, &token),
-        None => header(AUTHORIZATION.as_str(), &format!("Bearer {}", token.trim())),
-    }
-    .map_err(|error| error.about(variable))?;
-    headers.entry(name).or_insert(value);
     Ok(headers)
 }
 
@@ -57,7 +50,28 @@ pub fn settings(url: &Url, headers: &HeaderMap) -> StreamableHttpClientTransport
     settings
 }
 
-pub fn client() -> Result<reqwest::Client> {
-    let builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-    builder.build().map_err(|cause| Error::failed(format!("cannot set up HTTP: {cause}")))
+/// Follows only the redirects that keep both the request and its origin, such as to `/mcp/`.
+pub fn client(url: &Url) -> Result<reqwest::Client> {
+    let origin = url.origin();
+    let policy = Policy::custom(move |hop| {
+        let kept = matches!(hop.status().as_u16(), 307 | 308) && hop.url().origin() == origin;
+        if kept && hop.previous().len() <= REDIRECTS { hop.follow() } else { hop.stop() }
+    });
+    let client = client_builder(url).redirect(policy).build();
+    client.map_err(|cause| Error::failed(format!("cannot set up HTTP: {cause}")))
+}
+
+/// The failure to retry, if `cause` is a server's word that it is busy or briefly down.
+pub fn passing(label: &str, cause: &(dyn std::error::Error + 'static)) -> Option<retry::Failure> {
+    let mut causes = std::iter::successors(Some(cause), |cause| cause.source());
+    let failure: &StreamableHttpError<reqwest::Error> =
+        causes.find_map(|cause| cause.downcast_ref())?;
+    let StreamableHttpError::HttpStatus(answer) = failure else { return None };
+    let status = StatusCode::from_u16(answer.status).ok()?;
+    let wait = answer.retry_after.iter().filter_map(|wait| Some((RETRY_AFTER, wait.parse().ok()?)));
+    Some(retry::Failure::answered(
+        Error::failed(format!("{label}: HTTP {status}")),
+        status,
+        &wait.collect(),
+    ))
 }

@@ -23,9 +23,8 @@ use super::child::{Child, Meter};
 use super::{http, oauth};
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::limits::{
-    CHILD_EXIT, MCP_ITEMS, MCP_PAGES, MCP_REQUESTS, MCP_TIMEOUT, SLOWEST_BYTES_A_SECOND,
-};
+use crate::limits::{CHILD_EXIT, MCP_ITEMS, MCP_PAGES, MCP_REQUESTS, MCP_TIMEOUT, SLOWEST_UPLOAD};
+use crate::remote::retry::retrying;
 use crate::remote::{Access, Address, Service};
 use crate::text;
 
@@ -100,7 +99,7 @@ impl Session {
             _ => return Err(Error::failed(format!("{address} is not an MCP server")).into()),
         };
         watch.headers = http::headers(address, access)?;
-        let (client, settings) = (http::client()?, http::settings(url, &watch.headers));
+        let (client, settings) = (http::client(url)?, http::settings(url, &watch.headers));
         match oauth::authorised(&client, url, &watch.headers).await? {
             Some(client) => {
                 let transport = StreamableHttpClientTransport::with_client(client, settings);
@@ -150,7 +149,13 @@ impl Session {
         let _slot = self.slots.acquire().await;
         let subject = params["uri"].as_str().unwrap_or(method).to_owned();
         let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
-        match self.watch.over(self.client.send_request(request), bytes).await? {
+        let attempt = || async {
+            let reply = self.watch.over(self.client.send_request(request.clone()), bytes).await?;
+            let passing =
+                reply.as_ref().err().and_then(|cause| http::passing(&self.watch.label, cause));
+            passing.map_or(Ok(reply), Err)
+        };
+        match retrying(method != "tools/call", attempt).await.map_err(Error::from)? {
             Ok(result) => Ok(serde_json::to_value(result).unwrap_or_default()),
             Err(ServiceError::McpError(error)) => {
                 let said = self.watch.quote(&error.message);
@@ -247,7 +252,7 @@ impl Watch {
         if let Some(error) = self.broken.get() {
             return Err(error.clone());
         }
-        let patience = patience() + Duration::from_secs(bytes / SLOWEST_BYTES_A_SECOND);
+        let patience = patience() + Duration::from_secs(bytes / SLOWEST_UPLOAD);
         let replies = self.replies.load(Relaxed);
         self.meter.reset();
         let (error, fatal) = tokio::select! {
