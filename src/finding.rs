@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::digest::Digest;
 use crate::text::{self, Span};
 
 /// How much a finding matters.
@@ -48,6 +49,9 @@ pub struct Finding {
     /// Absent where the finding is about a file as a whole.
     #[serde(skip)]
     pub snippet: Option<Snippet>,
+    /// The digest of a credential, so that accepting one in a baseline does not accept the next.
+    #[serde(skip)]
+    pub unquoted: Option<Digest>,
 }
 
 /// A stretch of a file. Lines and columns count from 1, in characters, and the end is exclusive.

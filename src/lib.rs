@@ -16,8 +16,10 @@
 
 // Top to bottom: a module imports only from its own group and those below it.
 pub mod cli;
+pub mod lsp;
 
 pub mod catalog;
+pub mod scaffold;
 pub mod serve;
 pub mod sync;
 

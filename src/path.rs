@@ -123,6 +123,13 @@ pub fn from_here(path: &std::path::Path) -> String {
     slashed(path.strip_prefix(here).unwrap_or(path))
 }
 
+/// The way from the folder `from` to `to`. Both start at one place, and neither has a `..`.
+pub fn relative(from: &std::path::Path, to: &std::path::Path) -> String {
+    let common = from.iter().zip(to).take_while(|(a, b)| a == b).count();
+    let up = from.iter().skip(common).map(|_| "..".as_ref());
+    join(".", &slashed(&up.chain(to.iter().skip(common)).collect::<std::path::PathBuf>()))
+}
+
 /// Escapes a path for a URI, keeping its slashes.
 pub fn uri_encoded(path: &str) -> PercentEncode<'_> {
     const KEPT: &AsciiSet =

@@ -1,16 +1,22 @@
 //! `skilter lint`.
 
-use clap::ValueEnum;
+use std::path::PathBuf;
+
+use clap::{ValueEnum, ValueHint};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Session;
 use super::args::SourceArgs;
 use super::ui::{BAD, CAUTION, GOOD, Ui};
-use crate::error::Result;
+use super::{Session, watch};
+use crate::discover::Found;
+use crate::error::{Error, Result};
 use crate::finding::{Finding, Severity};
+use crate::lint::baseline::Baseline;
+use crate::lint::changed::Changes;
 use crate::lint::fix::Rewrite;
 use crate::lint::{Linter, Options, Report};
+use crate::lock::Lock;
 use crate::report;
 use crate::skill::Skill;
 use crate::text::count;
@@ -20,7 +26,8 @@ use crate::text::count;
 #[command(after_help = "\
 Examples:
   skilter lint --fix
-  skilter lint skills/demo --target claude-code,gemini,claude-ai")]
+  skilter lint skills/demo --target claude-code,gemini,claude-ai
+  skilter lint --since origin/main --format github")]
 pub struct Args {
     /// Apply the fixes that are certainly right
     #[arg(long)]
@@ -43,6 +50,25 @@ pub struct Args {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
+    /// Lint the skills that the next commit touches, as it will hold them
+    #[arg(long, group = "scope")]
+    staged: bool,
+    /// As --staged, for all that was committed or staged since the branch left REF
+    #[arg(long, value_name = "REF", group = "scope")]
+    since: Option<String>,
+    /// For the pre-commit framework: lint the skills that hold the named files or lost one
+    #[arg(long, group = "scope")]
+    pre_commit: bool,
+    /// Lint again whenever a file changes
+    #[arg(long, group = "scope")]
+    watch: bool,
+    /// Hide the findings that this file accepts
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    baseline: Option<PathBuf>,
+    /// Accept the present findings, and record them in this file
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    #[arg(group = "scope", conflicts_with_all = ["baseline", "diff"])]
+    write_baseline: Option<PathBuf>,
     /// How to print the findings
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
@@ -53,72 +79,157 @@ pub struct Args {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
     Human,
+    Concise,
     Json,
+    Sarif,
+    Github,
+    Gitlab,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<()> {
-        let ui = &session.ui;
+        if self.watch {
+            return watch::repeat(session, &self.source.sources, |session| self.lint(session));
+        }
+        self.lint(session).map(drop)
+    }
+
+    /// One run. For `--watch`, returns the files and folders that it depended on.
+    fn lint(&self, session: &Session) -> Result<Vec<PathBuf>> {
+        let Session { config, ui } = session;
         let options = Options {
             targets: self.targets.clone(),
             select: self.select.clone(),
             ignore: self.ignore.clone(),
         };
-        let linter = Linter::new(&session.config, &options)?;
-        let mut found = self.source.load.find(session, &self.source.sources)?;
+        let linter = Linter::new(config, &options)?;
+        let mut baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
+        let changes = self.changes(session)?;
+        let narrowed = |mut found: Found| {
+            self.source.load.loader(session).narrow(&mut found);
+            found.errors.iter().for_each(|error| ui.report(error));
+            found
+        };
+        let found = match &changes {
+            Some(changes) => narrowed(changes.skills(config)),
+            None => self.source.load.find(session, &self.source.sources)?,
+        };
         let mut skills = found.skills;
-        skills.append(&mut found.husks);
-        if self.diff {
-            show_diff(ui, &self.fixes(session, &linter, &skills));
-            return Ok(());
-        } else if self.fix || self.unsafe_fixes {
-            apply(ui, &self.fixes(session, &linter, &skills));
+        skills.extend(found.husks);
+        if skills.is_empty() && (self.staged || self.since.is_some()) {
+            ui.note("no skill has changed; an edit counts once it is staged with `git add`");
         }
-        let report = linter.run(&mut skills);
-        self.print(ui, &report);
-        Ok(())
+        let read = if self.watch { self.inputs(&skills) } else { Vec::new() };
+
+        if self.diff || self.fix || self.unsafe_fixes {
+            let on_disk = changes.as_ref().map(|changes| narrowed(changes.skills_on_disk(config)));
+            let fixable = on_disk.as_ref().map_or(&skills, |found| &found.skills);
+            let rewrites = self.fixes(session, &linter, fixable)?;
+            if self.diff {
+                show_diff(ui, &rewrites);
+                return Ok(read);
+            }
+            apply(ui, &rewrites);
+            if changes.is_some() && !rewrites.is_empty() {
+                ui.note("the commit gets these fixes once you stage them with `git add`");
+            }
+        }
+
+        let mut report = linter.run(&mut skills);
+        changes.inspect(|changes| changes.blame_removals(&mut report.findings));
+        if let Some(file) = &self.write_baseline {
+            report.errors.drain(..).for_each(|error| ui.report(&error));
+            if ui.exit_code() != 0 {
+                return Err(Error::failed("no baseline is written when something was not checked")
+                    .with_help("mend the errors above, and run again"));
+            }
+            baseline.insert(Baseline::of(&report.findings, &config.root)).write(file)?;
+            ui.status("Wrote", file.display());
+        }
+        let accepted = baseline.map_or(0, |known| known.hide(&mut report.findings, &config.root));
+        self.print(ui, &report, accepted);
+        Ok(read)
+    }
+
+    /// What git says has changed, if that is to choose the skills.
+    fn changes(&self, session: &Session) -> Result<Option<Changes>> {
+        if !self.staged && !self.pre_commit && self.since.is_none() {
+            return Ok(None);
+        }
+        // pre-commit sets this for a push, and for `run --from-ref`.
+        let pushed = std::env::var("PRE_COMMIT_FROM_REF").ok().filter(|_| self.pre_commit);
+        let mut changes = Changes::find(self.since.clone().or(pushed).as_deref(), &session.config)?;
+        // A commit is of the whole repository, whichever folder it is made from.
+        let named = if self.source.sources == ["."] { &[] } else { &self.source.sources[..] };
+        if self.pre_commit {
+            changes.choose(named);
+        } else if !named.is_empty() {
+            changes.keep_within(named)?;
+        }
+        Ok(Some(changes))
+    }
+
+    /// The skills' folders, the shared files that they link to, and the baseline.
+    fn inputs(&self, skills: &[Skill]) -> Vec<PathBuf> {
+        let mut paths = Vec::from_iter(self.baseline.iter().flat_map(|file| file.canonicalize()));
+        for (skill, dir) in skills.iter().filter_map(|skill| Some((skill, skill.dir()?))) {
+            let files = skill.files().iter().filter_map(|file| file.location());
+            let shared = files.filter(|file| !file.starts_with(dir));
+            paths.extend(shared.chain([dir]).map(PathBuf::from));
+        }
+        paths
     }
 
     /// One rewrite to a file, though a nested skill's files are its parent's too.
-    fn fixes(&self, session: &Session, linter: &Linter, skills: &[Skill]) -> Vec<Rewrite> {
+    fn fixes(&self, session: &Session, linter: &Linter, skills: &[Skill]) -> Result<Vec<Rewrite>> {
         if skills.iter().any(|skill| skill.dir().is_none()) {
             session.ui.note("only skills in folders are fixed, not archives, snapshots or remotes");
         }
-        let own = skills.par_iter().filter(|skill| skill.dir().is_some());
+        let is_copy = Lock::synced_copies(&session.config.root)?;
+        if skills.iter().any(&is_copy) {
+            session.ui.note("what sync installed is fixed only when it is named");
+        }
+        let own = skills.par_iter().filter(|skill| skill.dir().is_some() && !is_copy(skill));
         let mut rewrites: Vec<_> =
             own.flat_map_iter(|skill| linter.fix(skill, self.unsafe_fixes)).collect();
         let mut seen = std::collections::HashSet::new();
         rewrites.retain(|rewrite| seen.insert(rewrite.location.clone()));
-        rewrites
+        Ok(rewrites)
     }
 
-    fn print(&self, ui: &Ui, report: &Report) {
+    fn print(&self, ui: &Ui, report: &Report, accepted: usize) {
         #[derive(Serialize)]
         struct Json<'a> {
             format: u32,
             skills: usize,
             findings: &'a [Finding],
         }
-        let least = match (ui.verbose, ui.quiet && !self.strict) {
+        // A report for a program is data, which `-q` does not shorten.
+        let is_document = matches!(self.format, Format::Json | Format::Sarif | Format::Gitlab);
+        let least = match (ui.verbose, ui.quiet && !self.strict && !is_document) {
             (true, _) => Severity::Info,
             (_, true) => Severity::Error,
             _ => Severity::Warning,
         };
         let shown: Vec<_> =
             report.findings.iter().filter(|finding| finding.severity >= least).collect();
+        report.errors.iter().for_each(|error| ui.report(error));
         match self.format {
             Format::Human => ui.print(report::human::render(&shown, ui.color(), ui.width())),
+            Format::Concise => ui.print(report::concise::render(&shown)),
+            Format::Sarif => ui.json(&report::sarif::render(&shown, ui.exit_code() == 0)),
+            Format::Github => ui.print(report::github::render(&shown)),
+            Format::Gitlab => ui.json(&report::gitlab::render(&shown)),
             Format::Json => {
                 ui.json(&Json { format: 1, skills: report.skills, findings: &report.findings })
             }
         }
-        report.errors.iter().for_each(|error| ui.report(error));
         if report.count(Severity::Error) > 0 || (self.strict && report.count(Severity::Warning) > 0)
         {
             ui.answer_no();
         }
-        if self.format != Format::Json && !ui.quiet {
-            summarize(ui, report, &shown);
+        if !is_document && !ui.quiet {
+            summarize(ui, report, &shown, accepted);
         }
     }
 }
@@ -144,7 +255,7 @@ fn tally<'a>(rewrites: impl ExactSizeIterator<Item = &'a Rewrite>) -> String {
     format!("{} in {files}", count(rewrites.map(|rewrite| rewrite.fixes).sum(), "finding"))
 }
 
-fn summarize(ui: &Ui, report: &Report, shown: &[&Finding]) {
+fn summarize(ui: &Ui, report: &Report, shown: &[&Finding], accepted: usize) {
     let [errors, warnings, info] =
         [Severity::Error, Severity::Warning, Severity::Info].map(|s| report.count(s));
     let mut line = format!(
@@ -155,6 +266,9 @@ fn summarize(ui: &Ui, report: &Report, shown: &[&Finding]) {
     );
     if info > 0 {
         line += &format!(", {info} info{}", if ui.verbose { "" } else { " (see -v)" });
+    }
+    if accepted > 0 {
+        line += &format!(", {accepted} in the baseline");
     }
     let fixable =
         |safe| shown.iter().filter(|f| f.fix.as_ref().is_some_and(|fix| fix.safe == safe)).count();

@@ -4,12 +4,16 @@ mod args;
 mod catalog;
 mod lint;
 mod login;
+mod lsp;
+mod man;
 mod manifest;
+mod new;
 mod outgoing;
 mod pack;
 mod serve;
 mod sync;
 mod ui;
+mod watch;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -40,6 +44,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    New(new::Args),
     Lint(lint::Args),
     Manifest(manifest::Args),
     Pack(pack::Args),
@@ -48,6 +53,8 @@ enum Command {
     Sync(sync::Args),
     Login(login::Login),
     Logout(login::Logout),
+    Lsp(lsp::Args),
+    Man(man::Args),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(skilter completions bash)")]
     Completions {
@@ -77,11 +84,12 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Command, session: &mut Session) -> Result<()> {
-    // A shell's start-up must not fail on the config of whichever folder it opens in.
-    if !matches!(command, Command::Completions { .. }) {
+    // The start of a shell or an editor must not fail on the config of whichever folder it opens in.
+    if !matches!(command, Command::Completions { .. } | Command::Lsp(_) | Command::Man(_)) {
         session.config = Config::find(Path::new("."))?;
     }
     match command {
+        Command::New(args) => args.run(session),
         Command::Lint(args) => args.run(session),
         Command::Manifest(args) => args.run(session),
         Command::Pack(args) => args.run(session),
@@ -90,6 +98,8 @@ fn dispatch(command: Command, session: &mut Session) -> Result<()> {
         Command::Sync(args) => args.run(session),
         Command::Login(args) => args.run(session),
         Command::Logout(args) => args.run(session),
+        Command::Lsp(args) => args.run(),
+        Command::Man(args) => args.run(session),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "skilter", &mut script);

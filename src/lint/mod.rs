@@ -1,6 +1,8 @@
 //! Chooses the rules, runs them, and settles each finding's severity.
 
 mod allow;
+pub mod baseline;
+pub mod changed;
 pub mod fix;
 mod wording;
 
@@ -198,7 +200,9 @@ impl<'a> Linter<'a> {
             if may_allow && comments.allow(rule, note.span.as_ref().map(|span| span.start)) {
                 continue;
             }
-            let index = *first_with.entry((file, note.message.clone())).or_insert(kept.len());
+            let index = *first_with
+                .entry((file, note.message.clone(), note.unquoted))
+                .or_insert(kept.len());
             match kept.get_mut(index) {
                 Some((_, first, repeats)) => {
                     *repeats += 1;

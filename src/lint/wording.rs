@@ -61,6 +61,7 @@ pub fn finding(subject: &Subject, rule: &'static Rule, severity: Severity, note:
         region: Region::new(source, note.span.clone().unwrap_or_default()),
         fix: fix.filter(|fix| fix.edits.iter().all(|edit| redact(&edit.text) == edit.text)),
         snippet: note.span.map(|span| snippet(source, span)),
+        unquoted: note.unquoted,
         file,
     }
 }

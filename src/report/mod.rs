@@ -1,4 +1,17 @@
 //! Findings as text, one file a format. Each format escapes by its own rules.
 
+pub mod concise;
 pub mod diff;
+pub mod fingerprint;
+pub mod github;
+pub mod gitlab;
 pub mod human;
+pub mod sarif;
+
+use crate::finding::Finding;
+use crate::text::printable;
+
+/// The cause and the way out, for a format that has one field for both.
+fn described(finding: &Finding, separator: &str) -> String {
+    format!("{}{separator}help: {}", printable(&finding.message), printable(&finding.help))
+}

@@ -8,6 +8,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use super::Part::File;
 use super::{Check, Group, Notes, Rule, Subject};
+use crate::digest::Digest;
 use crate::finding::Severity;
 use crate::limits::MIB;
 use crate::skill::Reason;
@@ -201,7 +202,8 @@ pub static EXPOSED_SECRET: Rule = Rule {
                 notes
                     .add(format!("here is {what}"), help)
                     .file(&file.path)
-                    .at(&(start..secret.end));
+                    .at(&(start..secret.end))
+                    .unquoted = Some(Digest::of(source[secret.clone()].as_bytes()));
             }
         }
         check_env_files(subject, notes);

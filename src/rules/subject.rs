@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 
 use crate::config::Config;
+use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::finding::{Repair, Severity};
 use crate::path::SKILL_FILE;
@@ -125,6 +126,8 @@ pub struct Note {
     pub works_in: Vec<&'static str>,
     /// In place of the rule's own.
     pub severity: Option<Severity>,
+    /// Tells apart faults that read alike because the message may not quote them.
+    pub unquoted: Option<Digest>,
 }
 
 impl Note {

@@ -119,7 +119,7 @@ fn recase<'a>(skill: &'a Skill, path: &str) -> Option<&'a str> {
 }
 
 /// Joins and settles `.` and `..`, keeping those that climb out.
-fn normalize(base: &str, relative: &str) -> String {
+pub(crate) fn normalize(base: &str, relative: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
     for part in base.split('/').chain(relative.split('/')) {
         match part {

@@ -2,6 +2,11 @@
 #![allow(clippy::unwrap_used)]
 
 mod catalog;
+mod formats;
+mod lsp;
 mod manifest;
+mod new;
 mod serve;
+mod staged;
 mod support;
+mod watch;
