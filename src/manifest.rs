@@ -12,7 +12,7 @@ use crate::digest::{self, Digest};
 use crate::error::{self, Error, IoContext, Result};
 use crate::path::{self, RelPath, SKILL_FILE};
 use crate::skill::{File, Skill};
-use crate::text::BOM;
+use crate::text::{self, BOM};
 
 const FORMAT: u32 = 1;
 
@@ -104,6 +104,28 @@ impl Record {
         })
     }
 
+    /// Refuses `skill`, naming the files, unless it has this record's digest.
+    pub fn check(&self, skill: &Skill) -> Result<()> {
+        let changes = changes(&self.files, &Self::of(skill)?.files);
+        if changes.is_empty() {
+            Ok(())
+        } else if self.differs_in_line_ends_only(skill, &changes) {
+            Err(skill
+                .refusal(format!("only line ends differ: {}", describe(&changes)))
+                .with_help(LINE_END_HELP))
+        } else {
+            Err(skill.refusal(format!("it differs from the manifest: {}", describe(&changes))))
+        }
+    }
+
+    /// Whether converted line ends explain all the `changes` from this record to `skill`.
+    pub fn differs_in_line_ends_only(&self, skill: &Skill, changes: &[Change]) -> bool {
+        changes.iter().all(|Change { path, .. }| {
+            let sides = skill.file(path).zip(self.files.iter().find(|file| file.path == *path));
+            sides.is_some_and(|(file, record)| only_line_ends_differ(file, record.digest))
+        })
+    }
+
     /// What `sha256sum` prints for the files, with `prefix` before each path.
     pub fn checksums(&self, prefix: &str) -> String {
         let paths: Vec<_> = self.files.iter().map(|file| path::join(prefix, &file.path)).collect();
@@ -178,6 +200,11 @@ pub fn changes_between<'a>(
         Some(Change { path: path.clone(), kind })
     };
     sides.into_iter().filter_map(change).collect()
+}
+
+/// "changed a, added b and 3 more".
+pub fn describe(changes: &[Change]) -> String {
+    text::listed(&changes.iter().map(Change::to_string).collect::<Vec<_>>(), 10)
 }
 
 /// Advice for when [`only_line_ends_differ`].

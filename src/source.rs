@@ -12,7 +12,7 @@ use crate::digest::Digest;
 use crate::discover::{self, Found};
 use crate::error::{Error, Result};
 use crate::limits::ARCHIVE_BYTES;
-use crate::remote::{self, Access, Address, Entry};
+use crate::remote::{self, Access, Address, Entry, Listing, Remote};
 use crate::skill::Skill;
 use crate::store::{self, Store};
 use crate::tree::{Disk, Memory, Tree};
@@ -86,7 +86,7 @@ impl Loader<'_> {
             Source::Snapshot { name, version } => {
                 Found { skills: vec![self.store.read(name, version)?], ..Found::default() }
             }
-            Source::Remote(address) => return remote::block_on(self.download(address)),
+            Source::Remote(address) => return self.download(address),
         };
         self.narrow(&mut found);
         Ok(found)
@@ -111,21 +111,46 @@ impl Loader<'_> {
         self.only.is_empty() || self.only.iter().any(|wanted| wanted == name)
     }
 
-    async fn download(&self, address: &Address) -> Result<Found> {
-        let remote = remote::connect(address, self.config, &self.access).await?;
-        let fetch = async |entry: &Entry| {
-            let mut skill = remote.fetch(entry, None).await?;
-            skill.root = format!("{address}#{}", entry.path);
-            skill.folder = Some(path::split(&entry.path).1.to_owned());
-            skill.below_source = entry.path.clone();
-            Ok(skill)
-        };
-        let download = async {
+    /// `NAME@VERSION` for each snapshot, if `text` is no path but a name in the store.
+    pub fn versions_of(&self, text: &str) -> Option<Vec<String>> {
+        let versions = self.store.versions(text).ok().filter(|_| !Path::new(text).exists())?;
+        (!versions.is_empty())
+            .then(|| versions.iter().map(|version| format!("{text}@{version}")).collect())
+    }
+
+    /// Opens a remote for as long as `work` takes, with its listing of the skills that are wanted.
+    pub fn with_listing<T>(
+        &self,
+        address: &Address,
+        work: impl AsyncFnOnce(&dyn Remote, Listing) -> Result<T>,
+    ) -> Result<T> {
+        remote::block_on(async {
+            let remote = remote::connect(address, self.config, &self.access).await?;
             let listing =
-                if self.only.is_empty() { remote.list() } else { remote.find(&self.only) }.await?;
+                if self.only.is_empty() { remote.list() } else { remote.find(&self.only) };
+            let result = async {
+                let mut listing = listing.await?;
+                listing.entries.retain(|entry| self.wants(&entry.name));
+                work(&*remote, listing).await
+            };
+            let result = result.await;
+            remote.close().await;
+            result
+        })
+    }
+
+    fn download(&self, address: &Address) -> Result<Found> {
+        self.with_listing(address, async |remote, listing| {
+            let fetch = async |entry: &Entry| {
+                let mut skill = remote.fetch(entry, None).await?;
+                skill.root = format!("{address}#{}", entry.path);
+                skill.folder = Some(path::split(&entry.path).1.to_owned());
+                skill.below_source = entry.path.clone();
+                Ok(skill)
+            };
             let mut found = Found { errors: listing.errors, ..Found::default() };
-            let wanted = listing.entries.iter().filter(|entry| self.wants(&entry.name));
-            let mut fetched = stream::iter(wanted).map(fetch).buffered(remote::CONCURRENCY);
+            let mut fetched =
+                stream::iter(&listing.entries).map(fetch).buffered(remote::CONCURRENCY);
             while let Some(skill) = fetched.next().await {
                 match skill {
                     Ok(skill) => found.skills.push(skill),
@@ -133,10 +158,7 @@ impl Loader<'_> {
                 }
             }
             Ok(found)
-        };
-        let found = download.await;
-        remote.close().await;
-        found
+        })
     }
 
     /// The error for sources in which nothing was found.

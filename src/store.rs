@@ -253,11 +253,10 @@ fn folders(dir: &Path) -> Result<Vec<String>> {
 
 fn describe(old: &Record, new: &Record) -> String {
     let changes = manifest::changes(&old.files, &new.files);
-    let changes: Vec<_> = changes.iter().map(ToString::to_string).collect();
     if changes.is_empty() {
         "a file's mode or size differs".into()
     } else {
-        text::listed(&changes, 10)
+        manifest::describe(&changes)
     }
 }
 

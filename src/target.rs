@@ -45,11 +45,8 @@ pub enum Quirk {
     MiscasedFile,
     LinkedSkillFile,
     UnknownField,
-    /// `argument-hint: [file]`
     ListHint,
-    /// A field of the target's own, with a value that it does not take.
     BadValue,
-    /// A value that YAML readers, and so servers and clients, disagree on.
     AmbiguousScalar,
     NonStringMetadata,
     VendorInName,
@@ -57,13 +54,41 @@ pub enum Quirk {
     Markup,
     NestedSkill,
     BinaryFile,
-    /// Past `max_files` or `max_bytes`.
     TooLarge,
-    /// Past `max_skill_file_bytes`.
     LongSkillFile,
-    /// Past `catalog_chars`.
     LongCatalog,
     LoadTimeCommand,
+}
+
+impl Quirk {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Bom => "a byte order mark",
+            Self::SpaceAfterOpening => "space after the opening `---`",
+            Self::SpaceAfterClosing => "space after the closing `---`",
+            Self::InvalidYaml => "invalid YAML",
+            Self::DuplicateKey => "a field given twice",
+            Self::MissingName => "no name",
+            Self::MissingDescription => "no description",
+            Self::LongDescription => "a description over 1,024 characters",
+            Self::MiscasedFile => "`skill.md` in lower case",
+            Self::LinkedSkillFile => "a SKILL.md that is a link",
+            Self::UnknownField => "a field beyond the specification's six",
+            Self::ListHint => "`argument-hint: [file]`",
+            Self::BadValue => "a wrong value in one of its own fields",
+            Self::AmbiguousScalar => "a value that YAML readers disagree on",
+            Self::NonStringMetadata => "metadata that is not a string",
+            Self::VendorInName => "`claude` or `anthropic` in the name",
+            Self::SyncedFolder => "the name `synced`",
+            Self::Markup => "a tag in the description",
+            Self::NestedSkill => "a second SKILL.md",
+            Self::BinaryFile => "a binary file",
+            Self::TooLarge => "too many files or bytes",
+            Self::LongSkillFile => "a long SKILL.md",
+            Self::LongCatalog => "many long descriptions",
+            Self::LoadTimeCommand => "a load-time command",
+        }
+    }
 }
 
 /// A frontmatter field.

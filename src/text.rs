@@ -107,7 +107,19 @@ pub fn size(bytes: u64) -> String {
     }
 }
 
-/// A rough count of tokens, at four bytes each. Always shown as an estimate.
-pub fn estimate_tokens(text: &str) -> usize {
-    text.len().div_ceil(4)
+/// Breaks prose at spaces into lines of at most `width` characters.
+pub fn wrapped(prose: &str, width: usize) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in prose.split(' ') {
+        match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < width) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(word.into()),
+        }
+    }
+    lines.join("\n")
+}
+
+/// A rough count of the tokens in so many bytes of text. Always shown as an estimate.
+pub fn estimate_tokens(bytes: u64) -> u64 {
+    bytes.div_ceil(4)
 }

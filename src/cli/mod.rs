@@ -2,7 +2,9 @@
 
 mod args;
 mod catalog;
+mod diff;
 mod lint;
+mod list;
 mod login;
 mod lsp;
 mod man;
@@ -10,9 +12,12 @@ mod manifest;
 mod new;
 mod outgoing;
 mod pack;
+mod rules;
 mod serve;
 mod sync;
+mod table;
 mod ui;
+mod verify;
 mod watch;
 
 use std::path::Path;
@@ -46,8 +51,12 @@ struct Cli {
 enum Command {
     New(new::Args),
     Lint(lint::Args),
+    Rules(rules::Args),
     Manifest(manifest::Args),
     Pack(pack::Args),
+    List(list::Args),
+    Diff(diff::Args),
+    Verify(verify::Args),
     Serve(serve::Args),
     Catalog(catalog::Args),
     Sync(sync::Args),
@@ -93,6 +102,10 @@ fn dispatch(command: Command, session: &mut Session) -> Result<()> {
         Command::Lint(args) => args.run(session),
         Command::Manifest(args) => args.run(session),
         Command::Pack(args) => args.run(session),
+        Command::Rules(args) => args.run(session),
+        Command::List(args) => args.run(session),
+        Command::Diff(args) => args.run(session),
+        Command::Verify(args) => args.run(session),
         Command::Serve(args) => args.run(session),
         Command::Catalog(args) => args.run(session),
         Command::Sync(args) => args.run(session),

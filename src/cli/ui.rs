@@ -100,6 +100,11 @@ impl Ui {
         self.exit_code.fetch_max(if error.is_refusal() { 1 } else { 2 }, Relaxed);
     }
 
+    /// Reports the errors among `results`, and returns the rest.
+    pub fn successes<T>(&self, results: Vec<Result<T, Error>>) -> Vec<T> {
+        results.into_iter().filter_map(|result| result.map_err(|e| self.report(&e)).ok()).collect()
+    }
+
     /// Shows findings on stderr, for a command whose data is something else.
     pub fn findings(&self, findings: &[&Finding]) {
         if !findings.is_empty() {

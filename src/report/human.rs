@@ -1,9 +1,9 @@
 //! Findings for a person: the source line, the cause and what to do.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use rayon::prelude::*;
 
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Region, Severity};
 use crate::text::printable;
 
 /// Draws each finding as a paragraph, `width` columns wide.
@@ -25,21 +25,36 @@ fn draw(finding: &Finding, renderer: &Renderer) -> String {
     };
     let path = printable(&finding.path);
     let title = level.primary_title(printable(&finding.message)).id(finding.rule);
-    // The snippet may be cut from a longer line, so it cannot be left to work out the column.
-    let mut origin = Origin::path(path);
-    if finding.snippet.is_some() {
-        origin = origin.line(finding.region.line).char_column(finding.region.column);
-    }
-    let source = finding.snippet.as_ref().map(|snippet| {
-        Snippet::source(&snippet.text)
-            .line_start(finding.region.line)
-            .annotation(AnnotationKind::Primary.span(snippet.span.clone()))
-    });
+    let Region { line, column, .. } = finding.region;
+    let place: Element = match &finding.snippet {
+        None => Origin::path(&*path).into(),
+        Some(snippet) => {
+            let underline = AnnotationKind::Primary.span(snippet.span.clone());
+            Snippet::source(&snippet.text)
+                .path(&*path)
+                .line_start(line)
+                .annotation(underline)
+                .into()
+        }
+    };
     let fix = match &finding.fix {
         Some(fix) if fix.safe => " (--fix does this)",
         Some(_) => " (--unsafe-fixes does this)",
         None => "",
     };
     let help = Level::HELP.message(format!("{}{fix}", printable(&finding.help)));
-    renderer.render(&[Group::with_title(title).element(origin).elements(source).element(help)])
+    let drawn = renderer.render(&[Group::with_title(title).element(place).element(help)]);
+    // The renderer counts columns in the snippet, which may be cut from a longer line.
+    match finding
+        .snippet
+        .as_ref()
+        .map(|snippet| snippet.text[..snippet.span.start].chars().count() + 1)
+    {
+        Some(counted) if counted != column => drawn.replacen(
+            &format!("{path}:{line}:{counted}"),
+            &format!("{path}:{line}:{column}"),
+            1,
+        ),
+        _ => drawn,
+    }
 }

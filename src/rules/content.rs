@@ -89,7 +89,7 @@ pub static SCAFFOLD_PLACEHOLDER: Rule = Rule {
 };
 
 const BODY_LINES: usize = 500;
-const BODY_TOKENS: usize = 5_000;
+const BODY_TOKENS: u64 = 5_000;
 
 pub static LONG_BODY: Rule = Rule {
     id: "long-body",
@@ -101,8 +101,10 @@ pub static LONG_BODY: Rule = Rule {
     good: &[Body("«A step.\n×50»")],
     check: Check::Document(|subject, document, notes| {
         let body = &document.text[document.body..];
-        let (lines, tokens) =
-            (memchr::memchr_iter(b'\n', body.as_bytes()).count(), text::estimate_tokens(body));
+        let (lines, tokens) = (
+            memchr::memchr_iter(b'\n', body.as_bytes()).count(),
+            text::estimate_tokens(body.len() as u64),
+        );
         let cuts = |max: usize| document.text.len() > max;
         let is_cut =
             subject.targets.iter().any(|target| target.max_skill_file_bytes.is_some_and(cuts));

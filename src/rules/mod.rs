@@ -2,6 +2,7 @@
 
 mod across;
 mod content;
+mod example;
 mod fields;
 mod file_format;
 mod identity;
@@ -17,6 +18,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+pub use example::Part;
 pub use identity::name_fault;
 pub use secrets::redact;
 pub use subject::{Brief, Note, Notes, Subject};
@@ -133,24 +135,6 @@ impl fmt::Display for Group {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.id())
     }
-}
-
-/// A piece of an example, which is otherwise a valid skill in the folder `demo`.
-///
-/// `«x×3»` stands for `xxx`, and `«A9»` for that byte. A path with `«1-3»` stands for three files.
-#[derive(Clone, Copy, Debug)]
-pub enum Part {
-    /// The whole frontmatter.
-    Head(&'static str),
-    /// Fields after a valid name and description.
-    Fields(&'static str),
-    Body(&'static str),
-    /// A path from the skill's folder, and its text.
-    File(&'static str, &'static str),
-    /// A symbolic link and its target.
-    Link(&'static str, &'static str),
-    /// skilter.toml.
-    Config(&'static str),
 }
 
 impl Rule {

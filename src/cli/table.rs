@@ -1,0 +1,28 @@
+//! Rows of text in aligned columns.
+
+use super::ui::{BOLD, Ui};
+use crate::text::printable;
+
+/// Prints `rows` under `headings`. A heading that ends with a space has its column right-aligned.
+pub fn print<const N: usize>(ui: &Ui, headings: [&str; N], rows: &[[String; N]]) {
+    let rows: Vec<_> = rows.iter().map(|row| row.each_ref().map(|cell| printable(cell))).collect();
+    let width = |column: usize| {
+        let cells = rows.iter().map(|row| &*row[column]).chain([headings[column].trim_end()]);
+        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: [usize; N] = std::array::from_fn(width);
+    let line = |cells: [&str; N]| {
+        let pad = |column: usize| match (cells[column], widths[column]) {
+            (cell, width) if headings[column].ends_with(' ') => format!("{cell:>width$}"),
+            (cell, width) => format!("{cell:width$}"),
+        };
+        (0..N).map(pad).collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    let bold = ui.style(BOLD);
+    let body = rows.iter().map(|row| line(row.each_ref().map(|cell| &**cell)) + "\n");
+    ui.print(format!(
+        "{bold}{}{bold:#}\n{}",
+        line(headings.map(str::trim_end)),
+        body.collect::<String>()
+    ));
+}
