@@ -43,8 +43,11 @@ fn judge(source: &str, run: Span) -> Option<(&'static str, Severity)> {
         Some(("a run of zero-width characters, which can carry hidden data", Severity::Error))
     } else {
         let is_letter = |c: char| c.is_ascii_alphanumeric();
+        // Text about such characters shows one on purpose.
+        let is_shown = after[..after.floor_char_boundary(80)].contains("zero-width");
+        let severity = if is_shown { Severity::Info } else { Severity::Warning };
         (before.ends_with(is_letter) && after.starts_with(is_letter))
-            .then_some(("a zero-width character inside a word", Severity::Warning))
+            .then_some(("a zero-width character inside a word", severity))
     }
 }
 

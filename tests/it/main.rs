@@ -2,11 +2,23 @@
 #![allow(clippy::unwrap_used)]
 
 mod catalog;
+mod discovery;
+mod fix;
 mod formats;
+mod frontmatter;
+mod links;
 mod lsp;
 mod manifest;
+mod manifest;
 mod new;
+mod pack;
+mod rules;
+mod safety;
 mod serve;
+mod serve;
+mod settings;
 mod staged;
 mod support;
+mod support;
 mod watch;
+mod yaml;

@@ -1,0 +1,221 @@
+use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
+use skilter::config::Config;
+use skilter::discover;
+use skilter::lint::Linter;
+use skilter::skill::Document;
+
+use crate::support::{Project, seeded};
+
+#[test]
+fn quoting_keeps_the_text_intact() {
+    let cases = [
+        ("Sort mail: oldest first", "Sort mail: oldest first"),
+        (r#"Use on: "sort", don't ask, C:\mail"#, r#"Use on: "sort", don't ask, C:\mail"#),
+        ("Sort mail: oldest\n  first", "Sort mail: oldest first"),
+        (r#""Say "hi" first""#, r#"Say "hi" first"#),
+        (r#""sort" or "file""#, r#""sort" or "file""#),
+        ("'Don't sort'", "Don't sort"),
+        ("“Sort: now”", "Sort: now"),
+        ("`jq` helper", "`jq` helper"),
+        ("Post to the #ops room", "Post to the #ops room"),
+    ];
+    for (written, meant) in cases {
+        let project = Project::with_fields(&format!("description: {written}"));
+        project.run("lint --fix --strict").exits(0).says("Fixed 1 finding in 1 file");
+        assert_eq!(
+            project.run("manifest").json()["skills"][0]["frontmatter"]["description"],
+            meant
+        );
+    }
+}
+
+#[test]
+fn fixes_keep_comments_order_line_ends_mode_and_prose() {
+    let project = Project::new();
+    let text = "\u{feff}--- \n# Ours.\ndescription: a: b\nname: demo # keep\n---\nUse `tr -d '\\r'` (see scripts/a.pyc)\n";
+    project
+        .write("demo/SKILL.md", text.replace('\n', "\r\n"))
+        .write("demo/scripts/a.py", "")
+        .chmod("demo/SKILL.md", 0o600);
+    project.run("lint --diff").exits(1).says("+description: \"a: b\"\r\n");
+    project.run("lint --fix").exits(0);
+    let fixed =
+        text.replace("\u{feff}--- ", "---").replace("a: b", "\"a: b\"").replace('\n', "\r\n");
+    assert_eq!(project.read("demo/SKILL.md"), fixed);
+    assert_eq!(
+        project.sh("ls -A demo; ls -l demo/SKILL.md | cut -c1-10"),
+        "SKILL.md\nscripts\n-rw-------\n"
+    );
+    project.run("lint --diff").exits(0);
+}
+
+#[test]
+fn unsafe_fixes_wait_to_be_asked_for() {
+    let project = Project::new();
+    let text = "---\nname: old\nversion: 1.10\n# What it does.\ndescription: Sorts.\ntags:\n- a\n\
+        alowed-tools: Read\ndisable-model-invocation: true\n---\nGo.\n";
+    project.write("demo/SKILL.md", text).run("lint --fix").exits(1);
+    assert_eq!(project.read("demo/SKILL.md"), text.replace("1.10", "\"1.10\""));
+    project.run("lint --fix --unsafe-fixes").exits(0);
+    let fixed = "---\nname: demo\n# What it does.\ndescription: Sorts.\nallowed-tools: Read\n\
+        disable-model-invocation: true\nmetadata:\n  version: \"1.10\"\n  tags:\n  - a\n---\nGo.\n";
+    assert_eq!(project.read("demo/SKILL.md"), fixed);
+}
+
+#[test]
+fn an_archive_and_a_file_that_is_not_utf8_are_left_alone() {
+    let project = Project::with_fields("description: a: b");
+    let before = project.sh("tar czf demo.tar.gz demo; cksum demo.tar.gz");
+    project.run("lint --fix demo.tar.gz").exits(1).says("only skills in folders are fixed");
+    assert_eq!(project.sh("cksum demo.tar.gz"), before);
+
+    let latin1 = b"---\nname: demo\ndescription: caf\xe9: b\n---\nGo.\n";
+    project.write("demo/SKILL.md", latin1).run("lint --fix demo").exits(1);
+    assert_eq!(std::fs::read(project.path("demo/SKILL.md")).unwrap(), latin1);
+}
+
+#[test]
+fn a_repository_root_is_never_renamed() {
+    let project = Project::new();
+    project.write("SKILL.md", crate::support::skill_md("demo", "Go.\n")).git("init -q");
+    assert_eq!(project.verdicts("--unsafe-fixes"), ["info name-mismatch"]);
+}
+
+/// The skill's SKILL.md after the fix loop.
+fn fixed(project: &Project, text: &str, include_unsafe: bool) -> String {
+    project.write("demo/SKILL.md", text);
+    let config = Config::default();
+    let skill = discover::on_disk(project.path("demo").to_str().unwrap(), &config)
+        .unwrap()
+        .skills
+        .remove(0);
+    let rewrites = Linter::new(&config, &Default::default()).unwrap().fix(&skill, include_unsafe);
+    rewrites.into_iter().next().map_or(text.to_owned(), |rewrite| rewrite.after)
+}
+
+const FIELDS: [&str; 12] = [
+    "license: MIT # why",
+    "# A comment.",
+    "version: 1.10",
+    "metadata:\n    seen: 2026-03-04\n    count: 3",
+    "argument-hint: [from] [to]",
+    "alowed-tools: Read",
+    "tags:\n  - a\n  - b",
+    "notes: |\n  kept: as is\n\n  # too",
+    "compatibility: Needs tool #2",
+    "author:me",
+    "model: inherit",
+    "",
+];
+
+#[test]
+fn every_fix_converges_and_spares_what_was_right() {
+    let project = Project::new();
+    project.write("demo/refs/a.md", "x");
+    let fields = subsequence(FIELDS.to_vec(), 0..8).prop_shuffle();
+    let input = (
+        "[A-Z][a-zé\"'\\\\,]{1,8}(: | )[a-z\"'\\\\`*\\[ ]{0,8}[a-z]",
+        fields,
+        select(&["\n", "\r\n"][..]),
+        any::<[bool; 3]>(),
+    );
+    seeded(300)
+        .run(&input, |(description, fields, newline, [bom, loose, include_unsafe])| {
+            let opening =
+                format!("{}---{}", if bom { "\u{feff}" } else { "" }, if loose { " " } else { "" });
+            let fields = fields.join("\n");
+            let body = "Keep: this #prose [a](Refs/a.md)\n";
+            let text =
+                format!("{opening}\nname: demo\ndescription: {description}\n{fields}\n---\n{body}")
+                    .replace('\n', newline);
+            let once = fixed(&project, &text, include_unsafe);
+            prop_assert_eq!(&fixed(&project, &once, include_unsafe), &once);
+
+            let (before, after) =
+                (Document::parse(text.as_bytes()), Document::parse(once.as_bytes()));
+            prop_assert!(after.to_json().is_some(), "{}", once);
+            prop_assert_eq!(after.string("description"), Some(&*description));
+            prop_assert_eq!(
+                &once[after.body..],
+                body.replace("Refs", "refs").replace('\n', newline)
+            );
+            prop_assert_eq!(once.matches('\r').count() > 0, newline == "\r\n");
+            prop_assert_eq!(once.matches("# ").count(), text.matches("# ").count());
+            for key in ["license", "tags", "notes", "model"] {
+                let moved = after.field(key).or(after.nested(&format!("metadata.{key}")));
+                let value = |field: &skilter::skill::yaml::Field| field.node.to_json();
+                prop_assert_eq!(moved.map(value), before.field(key).map(value), "{}", once);
+            }
+            Ok(())
+        })
+        .unwrap();
+}
+
+#[test]
+fn no_input_makes_lint_or_its_fixes_panic() {
+    let project = Project::new();
+    let pieces = select(
+        &[
+            "\n",
+            "\r\n",
+            "\r",
+            " ",
+            "  ",
+            "\t",
+            ": ",
+            ":",
+            "- ",
+            "#",
+            " #",
+            "\"",
+            "'",
+            "“",
+            "”",
+            "[",
+            "]",
+            "{",
+            "}",
+            "&a",
+            "*a",
+            "|",
+            ">",
+            "?",
+            "!",
+            "\\",
+            "é",
+            "\u{feff}",
+            "\u{a0}",
+            "\u{202e}",
+            "\0",
+            "---",
+            "```",
+            "name",
+            "description",
+            "metadata",
+            "x",
+            "1.0",
+            "](",
+            ")",
+            "../",
+            "a.md",
+            "%",
+        ][..],
+    );
+    seeded(1500)
+        .run(&prop::collection::vec(pieces, 0..30), |pieces| {
+            let text = pieces.concat();
+            let text = format!("---\n{text}\n---\n{text}");
+            let once = fixed(&project, &text, true);
+            prop_assert_eq!(&fixed(&project, &once, true), &once);
+            let skill = discover::on_disk(project.root.to_str().unwrap(), &Config::default())
+                .unwrap()
+                .skills
+                .remove(0);
+            let report =
+                Linter::new(&Config::default(), &Default::default()).unwrap().check(&skill);
+            skilter::report::human::render(&report.findings.iter().collect::<Vec<_>>(), false, 80);
+            Ok(())
+        })
+        .unwrap();
+}
