@@ -44,9 +44,26 @@ pub fn is_hidden(c: char) -> bool {
     matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
 }
 
+/// Whether a terminal would act on `c` or hide it.
+fn acts(c: char) -> bool {
+    c.is_control() || is_hidden(c) || matches!(c, '\u{2028}' | '\u{2029}')
+}
+
+/// Puts visible marks of the same length in place of what a terminal would act on, but for tabs.
+pub fn defused(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c.len_utf8() {
+            _ if c == '\t' || !acts(c) => safe.push(c),
+            3 => safe.push(char::REPLACEMENT_CHARACTER),
+            length => safe += &"????"[..length],
+        }
+    }
+    safe
+}
+
 /// Spells out the characters that a terminal would act on or hide, line breaks included.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| c.is_control() || is_hidden(c) || matches!(c, '\u{2028}' | '\u{2029}');
     if !text.contains(acts) {
         return text.into();
     }

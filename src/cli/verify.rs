@@ -108,7 +108,8 @@ fn against(manifest: Manifest, skills: Vec<Skill>, loader: &Loader) -> Vec<Verdi
     let mut by_name: HashMap<&str, Vec<&Record>> = HashMap::new();
     manifest.skills.iter().for_each(|record| by_name.entry(&record.name).or_default().push(record));
     // Whoever names single skills asks nothing about the manifest's others.
-    let wants_all = skills.iter().any(|skill| !skill.below_source.is_empty());
+    let is_lone_archive = matches!(&skills[..], [skill] if skill.dir().is_none());
+    let wants_all = !is_lone_archive && skills.iter().all(|skill| !skill.below_source.is_empty());
     let is_lone = skills.len() == 1 && manifest.skills.len() == 1;
     let check = |skill: Skill| {
         let named = by_name.get(skill.name()).map_or(&[][..], Vec::as_slice);

@@ -78,7 +78,7 @@ fn snippet(source: &str, span: Span) -> Snippet {
     let masked = redact(&source[wide.clone()]);
     let within = |at: usize| at.clamp(shown.start, shown.end) - shown.start;
     Snippet {
-        text: masked[shown.start - wide.start..shown.end - wide.start].to_owned(),
+        text: text::defused(&masked[shown.start - wide.start..shown.end - wide.start]),
         span: within(span.start)..within(span.end),
     }
 }

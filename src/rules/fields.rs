@@ -46,6 +46,13 @@ fn check_spec_field(document: &Document, field: &Field, kind: Kind, notes: &mut 
         let note = notes.add(message, format!("write it as {wanted}")).at(key_span);
         if kind == Kind::String && node.style == Style::Plain {
             note.fix("Quote the value", yaml::quote(&document.text, node.span.clone()));
+        } else if let ([prose], Kind::String) = (node.fields(), kind)
+            && prose.key.contains(' ')
+            && prose.node.style == Style::Plain
+        {
+            note.help =
+                "`: ` in unquoted text starts a nested field: put the text in quotes".into();
+            note.fix("Quote the value", yaml::quote(&document.text, node.span.clone()));
         }
     } else if let Some(length) = length.filter(|length| !(1..=COMPATIBILITY_CHARS).contains(length))
     {

@@ -66,7 +66,11 @@ pub(super) fn check(subject: &Subject, survey: &mut Survey) {
             markdown.links.get(next_link).is_some_and(|link| link.span.start <= span.start);
         // A link's text is only a label.
         let is_label = text[span.end..].trim_start_matches(['`', '*']).starts_with("](");
-        if is_target || is_label || markdown.in_code_block(span.start) {
+        if is_target
+            || is_label
+            || text[..span.start].ends_with("](")
+            || markdown.in_code_block(span.start)
+        {
             continue;
         }
         let in_backticks = markdown.code_span_at(span.start).is_some();

@@ -58,7 +58,7 @@ impl Document {
         // Blank lines before the block are a fault of their own, and need not hide the others.
         let mut lines = text::lines_from(text, self.body).skip_while(|(_, l)| l.trim().is_empty());
         let (at, line) = lines.next().filter(|(_, line)| is_delimiter(line.trim_start()))?;
-        self.opening = Some(text::line_at(text, at));
+        self.opening = Some(at..text::line_at(text, at).end);
         let start = at + line.len();
         if let Some((at, line)) = lines.clone().find(|(_, line)| is_delimiter(line)) {
             self.closing = Some(text::line_at(text, at));
@@ -104,7 +104,7 @@ impl Document {
 
     /// The frontmatter as JSON, unless it is absent or not valid YAML.
     pub fn to_json(&self) -> Option<Map<String, Json>> {
-        let on_top = self.opening.as_ref()?.start == self.start();
+        let on_top = self.text[self.start()..].starts_with("---");
         let end = self.closing.as_ref()?.start;
         let garbled = matches!(self.bad_encoding, Some(BadEncoding::Byte { at, .. }) if at < end);
         let valid = self.mistakes.is_empty() && yaml::duplicates(&self.fields).is_empty();

@@ -222,7 +222,11 @@ impl<'a> Recovery<'a> {
             let key_span = line.start + key.start..line.start + key.end;
             self.lost.push(Field { key: self.text[key_span.clone()].into(), key_span, node });
         }
-        self.blank(line);
+        self.blank(line.clone());
+        // As a comment, the line cannot become part of a block of text above it.
+        if line.len() > 1 {
+            self.masked.replace_range(line.start..=line.start, "#");
+        }
     }
 
     fn restore(&self, node: &mut Node) {

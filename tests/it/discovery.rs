@@ -90,7 +90,7 @@ fn debris_and_env_files_are_left_out_and_other_dotfiles_kept() {
     kept.iter()
         .chain(&dropped)
         .filter(|path| **path != "SKILL.md")
-        .for_each(|path| drop(project.write(format!("demo/{path}"), "*.json")));
+        .for_each(|path| _ = project.write(format!("demo/{path}"), "*.json"));
     assert_eq!(column(&project, "demo", "path"), kept);
 }
 

@@ -15,6 +15,7 @@ fn quoting_keeps_the_text_intact() {
         ("Sort mail: oldest\n  first", "Sort mail: oldest first"),
         (r#""Say "hi" first""#, r#"Say "hi" first"#),
         (r#""sort" or "file""#, r#""sort" or "file""#),
+        ("\n  Sorts an inbox: oldest first", "Sorts an inbox: oldest first"),
         ("'Don't sort'", "Don't sort"),
         ("“Sort: now”", "Sort: now"),
         ("`jq` helper", "`jq` helper"),

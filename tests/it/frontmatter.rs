@@ -9,7 +9,12 @@ fn invalid_yaml_names_its_cause_on_the_right_line() {
     let cases = [
         ("description: Sort mail: oldest first", 3, 23, "`: ` in the unquoted value"),
         ("description: Use when:", 3, 22, "`: ` in the unquoted value"),
-        ("description:\n  Sorts an inbox: oldest first", 4, 17, "`: ` in the unquoted value"),
+        (
+            "description:\n  Sorts an inbox\n  by age: oldest first",
+            5,
+            9,
+            "`: ` in the unquoted value",
+        ),
         ("description: \"Say \"hi\" first\"", 3, 19, "this quote ends `description`"),
         ("description: 'Don't sort'", 3, 18, "this quote ends `description`"),
         ("description: \"Sort mail\nlicense: MIT", 3, 14, "never closed"),
@@ -28,7 +33,7 @@ fn invalid_yaml_names_its_cause_on_the_right_line() {
         ("description: a\u{1b}b", 3, 15, "control character"),
     ];
     for (fields, line, column, cause) in cases {
-        let findings = Project::with_fields(fields).findings("");
+        let findings = Project::with_fields(fields).findings("--ignore unknown-field");
         let [finding] = &findings[..] else { panic!("{fields}: {findings:#?}") };
         let place = json!([finding["rule"], finding["line"], finding["column"]]);
         assert_eq!(place, json!(["invalid-yaml", line, column]), "{fields}");

@@ -116,7 +116,7 @@ fn claude_ai_refusals_come_before_the_upload() {
         .says("mini@2");
 
     let project = Project::with_body("Go.\n");
-    (0..200).for_each(|n| drop(project.write(format!("demo/data/{n}"), "x")));
+    (0..200).for_each(|n| _ = project.write(format!("demo/data/{n}"), "x"));
     project
         .run("pack --target claude-ai")
         .exits(1)

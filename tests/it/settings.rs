@@ -105,6 +105,6 @@ fn output_suits_pipes_and_terminals() {
         .says("Checked 1 skill: 2 errors, 0 warnings; 1 fixable with --fix")
         .never_says("\x1b");
     project.run("lint --color always").says("\x1b[");
-    (0..200).for_each(|n| drop(project.write(format!("s{n}/SKILL.md"), "")));
+    (0..200).for_each(|n| _ = project.write(format!("s{n}/SKILL.md"), ""));
     assert_eq!(project.sh("$SKILTER lint -q 2>&1 | head -c 5"), "error");
 }
