@@ -17,5 +17,6 @@ mod serve;
 mod settings;
 mod staged;
 mod support;
+mod sync;
 mod watch;
 mod yaml;
