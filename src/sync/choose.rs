@@ -46,7 +46,7 @@ impl Planner<'_> {
     ) -> Result<Vec<Step>> {
         let pins: Vec<_> = self.pins().filter(|(_, pin)| pin.upstream == *upstream).collect();
         if self.request.all || !self.request.names.is_empty() {
-            return self.with_remote(address, |remote, listing| {
+            return self.with_remote(address, &self.request.names, |remote, listing| {
                 let jobs = self.choose(address, upstream, &pins, remote, &listing, errors);
                 self.carry_out(self.keep_apart(jobs), remote, &listing)
             });

@@ -105,10 +105,11 @@ impl Planner<'_> {
             self.inspect(jobs).into_iter().partition(needs_remote);
         let mut steps: Vec<_> = done.into_iter().map(|job| job.step).collect();
         if !open.is_empty() {
+            let names: Vec<_> = open.iter().map(|job| job.step.name.clone()).collect();
             let consult = |remote: &dyn Remote, listing| {
                 self.consult(std::mem::take(&mut open), remote, &listing)
             };
-            match address().and_then(|address| self.with_remote(&address, consult)) {
+            match address().and_then(|address| self.with_remote(&address, &names, consult)) {
                 Ok(more) => steps.extend(more),
                 Err(error) => errors.push(error),
             }
@@ -127,14 +128,17 @@ impl Planner<'_> {
         self.consult(self.inspect(jobs), remote, listing)
     }
 
-    /// Hands `work` the remote and its listing, and closes the remote whatever happens.
+    /// Hands `work` the remote and a listing that has `names`, or everything if there are none.
+    /// Closes the remote whatever happens.
     pub fn with_remote<T>(
         &self,
         address: &Address,
+        names: &[String],
         work: impl FnOnce(&dyn Remote, Listing) -> Result<T>,
     ) -> Result<T> {
         let remote = remote::block_on(remote::connect(address, self.config, self.access))?;
-        let done = remote::block_on(remote.list()).and_then(|listing| work(&*remote, listing));
+        let listing = if names.is_empty() { remote.list() } else { remote.find(names) };
+        let done = remote::block_on(listing).and_then(|listing| work(&*remote, listing));
         remote::block_on(async move {
             remote.close().await;
             done
@@ -218,23 +222,23 @@ impl Planner<'_> {
         };
         let Some(entry) = entry else { return Ok(Answer::Gone) };
         let old = old.filter(|pin| pin.id == entry.id && pin.upstream == job.upstream);
-        let moved = entry.digest.map(|digest| Some(digest) != old.map(|pin| pin.digest));
-        if job.is_intact() && (!job.follows || moved == Some(false)) {
+        let unmoved = old.is_some_and(|pin| entry.digest == Some(pin.digest));
+        if job.is_intact() && (!job.follows || unmoved) {
             return Ok(Answer::Nothing);
-        } else if !job.follows && moved == Some(true) {
-            return Err(outdated(job));
-        } else if job.follows
-            && entry.dynamic
-            && !self.request.allow_dynamic
-            && !old.is_some_and(|pin| pin.dynamic)
-        {
+        }
+        let pinned = old.filter(|_| !job.follows);
+        let accepts_dynamic = self.request.allow_dynamic || old.is_some_and(|pin| pin.dynamic);
+        if entry.dynamic && pinned.is_none() && !accepts_dynamic {
             return Err(Error::refused(
                 "it is dynamic: the server publishes no digests to check it against",
             )
             .with_help("pass --allow-dynamic to pin the bytes that arrive"));
         }
         let site = Site::read(&job.step.dir)?;
-        let skill = remote.fetch(&entry, site.skill()).await?;
+        let skill = match pinned {
+            Some(pin) => fetch_pinned(remote, &entry, pin, site.skill()).await?,
+            None => remote.fetch(&entry, site.skill()).await?,
+        };
         Ok(Answer::Skill((entry, skill, site).into()))
     }
 
@@ -257,7 +261,6 @@ impl Planner<'_> {
         let (name, upstream, digest) =
             (job.step.name.clone(), job.upstream.clone(), skill.digest()?);
         let pin = match &job.step.old {
-            Some(old) if !job.follows && old.digest != digest => return Err(outdated(job)),
             Some(old) if !job.follows => old.clone(),
             _ => Pin { name, upstream, id: entry.id, digest, dynamic: entry.dynamic, files },
         };
@@ -319,9 +322,30 @@ impl Planner<'_> {
     }
 }
 
-fn outdated(job: &Job) -> Error {
-    Error::refused(format!("{} no longer has the locked bytes", job.step.remote))
-        .with_help("`skilter sync --update` shows what changed and moves the pin")
+/// Exactly the pinned bytes: those that are `live`, or an earlier version that the remote keeps.
+async fn fetch_pinned(
+    remote: &dyn Remote,
+    live: &Entry,
+    pin: &Pin,
+    held: Option<&Skill>,
+) -> Result<Skill> {
+    let attempt = async |entry: &Entry| -> Result<Option<Skill>> {
+        if entry.digest.is_some_and(|digest| digest != pin.digest) {
+            return Ok(None);
+        }
+        let skill = remote.fetch(entry, held).await?;
+        Ok((skill.digest()? == pin.digest).then_some(skill))
+    };
+    if let Some(skill) = attempt(live).await? {
+        return Ok(skill);
+    }
+    for version in remote.versions(live).await? {
+        if let Some(skill) = attempt(&version).await? {
+            return Ok(skill);
+        }
+    }
+    Err(Error::refused(format!("{} no longer has the locked bytes", pin.upstream.remote))
+        .with_help("`skilter sync --update` shows what changed and moves the pin"))
 }
 
 fn changes(old: &Files, new: &Files) -> Vec<manifest::Change> {
