@@ -24,7 +24,7 @@
 - id: skilter-verify
   name: skilter verify
   description: Check synced skills against skilter.lock, and snapshots against their manifests.
-  entry: skilter verify
+  entry: skilter verify --allow-empty
   language: python
   always_run: true
   pass_filenames: false

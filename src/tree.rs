@@ -43,6 +43,10 @@ pub trait Tree: Send + Sync {
     fn is_disk(&self) -> bool {
         false
     }
+    /// Whether what lies around a skill is here too, as it is not in an archive.
+    fn has_surroundings(&self) -> bool {
+        self.is_disk()
+    }
 }
 
 /// The file system.

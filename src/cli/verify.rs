@@ -27,6 +27,9 @@ pub struct Args {
     /// Check the sources against this output of `skilter manifest`
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     manifest: Option<PathBuf>,
+    /// Pass where there is no snapshot or synced skill yet, as a hook should
+    #[arg(long, conflicts_with = "manifest")]
+    allow_empty: bool,
     /// How to print the results
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -45,7 +48,7 @@ impl Args {
             verdicts = against(Manifest::read(file)?, self.source.load(session)?, &loader);
         } else {
             for source in &self.source.sources {
-                verdicts.extend(stored(source, &loader)?);
+                verdicts.extend(stored(source, &loader, self.allow_empty)?);
             }
         }
         verdicts
@@ -67,7 +70,7 @@ impl Args {
 }
 
 /// Checks what `source` names against the records that skilter itself keeps.
-fn stored(source: &str, loader: &Loader) -> Result<Vec<Verdict>> {
+fn stored(source: &str, loader: &Loader, allow_empty: bool) -> Result<Vec<Verdict>> {
     let (root, store) = (&loader.config.root, &loader.store);
     let mut verdicts = Vec::new();
     let mut snapshots = loader.versions_of(source).unwrap_or_default();
@@ -97,7 +100,7 @@ fn stored(source: &str, loader: &Loader) -> Result<Vec<Verdict>> {
         let digest = store.read(name, version).and_then(|skill| skill.digest());
         (label, digest)
     }));
-    if verdicts.is_empty() && !(is_project && root.join(LOCK_FILE).exists()) {
+    if verdicts.is_empty() && !(is_project && (allow_empty || root.join(LOCK_FILE).exists())) {
         return Err(Error::failed(format!("{source} has no snapshot or synced skill to verify"))
             .with_help("to check it against a manifest, pass --manifest FILE"));
     }

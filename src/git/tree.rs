@@ -165,4 +165,8 @@ impl Tree for GitTree {
         let meta = Meta { size: bytes.len() as u64, executable: entry.executable };
         Ok((bytes.into(), meta))
     }
+
+    fn has_surroundings(&self) -> bool {
+        true
+    }
 }

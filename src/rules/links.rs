@@ -167,11 +167,7 @@ impl Page<'_, '_> {
 
     /// Unknown for a skill that came without its surroundings.
     fn exists_outside(&self, path: &str) -> Option<bool> {
-        let place = self
-            .subject
-            .skill
-            .place()
-            .filter(|place| place.repo.is_some() || place.tree.is_disk())?;
+        let place = self.subject.skill.place().filter(|place| place.tree.has_surroundings())?;
         let climbs = path.split('/').take_while(|part| *part == "..").count();
         let Some(mut dir) = place.dir.ancestors().nth(climbs).map(std::path::Path::to_owned) else {
             return Some(false);

@@ -115,6 +115,7 @@ fn the_index_gives_the_same_findings_as_a_checkout() {
     project.link("skills/demo/same.md", "references/../references/guide.md");
     project.link("skills/demo/root", "/").link(".claude/skills/demo", "../../skills/demo");
     project.write("skills/demo/caf\u{e9} \"x\".md", BROKEN).write("skills/demo.md", "Beside.");
+    project.skill("skills/far", "[a](../gone/SKILL.md) [b](../demo/SKILL.md)\n");
     project.write("skills/demo/__init__.py", "").git("add -A");
     let on_disk = project.run("lint --format json").exits(1).json();
     assert_eq!(project.run("lint --staged --format json").exits(1).json(), on_disk);
