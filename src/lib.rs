@@ -19,6 +19,7 @@ pub mod cli;
 pub mod lsp;
 
 pub mod catalog;
+pub mod push;
 pub mod scaffold;
 pub mod serve;
 pub mod sync;

@@ -60,6 +60,9 @@ pub struct Upstream {
 pub struct Pushed {
     pub id: String,
     pub digest: Digest,
+    /// The folder that it was pushed from, relative to the project unless it is outside.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
 }
 
 /// The digest of a skill that has these files.
@@ -84,7 +87,8 @@ impl Lock {
         }
     }
 
-    fn parse(file: &Path, text: &str) -> Result<Self> {
+    /// Reads `text`, which is the content of `file`.
+    pub fn parse(file: &Path, text: &str) -> Result<Self> {
         let invalid = |why: String| {
             Error::failed(why)
                 .about(file.display())
@@ -115,16 +119,6 @@ impl Lock {
             let mut around = skill.dir().into_iter().flat_map(Path::ancestors);
             !skill.below_source.is_empty() && around.any(|dir| dirs.contains(dir))
         })
-    }
-
-    /// Changes the lock of the project at `root`, in turn with other processes.
-    pub fn update(root: &Path, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let turn = Turn::wait(root)?;
-        let old = Self::read(root)?;
-        let mut new = old.clone();
-        change(&mut new);
-        new.pushed.retain(|_, skills| !skills.is_empty());
-        if new == old { Ok(()) } else { turn.write(&new) }
     }
 }
 
@@ -170,10 +164,10 @@ mod tests {
         let upstream = Upstream { remote: odd.clone(), cwd: None };
         let pin =
             Pin { name: odd.clone(), upstream, id: odd.clone(), digest, dynamic: true, files };
-        let pushed = [(odd.clone(), Pushed { id: odd.clone(), digest })].into();
+        let pushed = [(odd.clone(), Pushed { id: odd.clone(), digest, folder: None })].into();
         let lock = Lock { synced: [(odd.clone(), pin)].into(), pushed: [(odd, pushed)].into() };
 
-        Lock::update(root.path(), |empty| empty.clone_from(&lock))?;
+        Turn::wait(root.path())?.write(&lock)?;
 
         assert_eq!(Lock::read(root.path())?, lock);
         Ok(())

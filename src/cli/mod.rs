@@ -12,6 +12,7 @@ mod manifest;
 mod new;
 mod outgoing;
 mod pack;
+mod push;
 mod rules;
 mod serve;
 mod sync;
@@ -57,6 +58,7 @@ enum Command {
     List(list::Args),
     Diff(diff::Args),
     Verify(verify::Args),
+    Push(push::Args),
     Serve(serve::Args),
     Catalog(catalog::Args),
     Sync(sync::Args),
@@ -106,6 +108,7 @@ fn dispatch(command: Command, session: &mut Session) -> Result<()> {
         Command::List(args) => args.run(session),
         Command::Diff(args) => args.run(session),
         Command::Verify(args) => args.run(session),
+        Command::Push(args) => args.run(session),
         Command::Serve(args) => args.run(session),
         Command::Catalog(args) => args.run(session),
         Command::Sync(args) => args.run(session),

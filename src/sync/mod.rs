@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-pub use place::AGENTS;
+pub use place::{AGENTS, locate};
 pub use project::verify;
 pub use review::Review;
 

@@ -4,11 +4,14 @@
 mod artifact;
 mod login;
 
+use std::future::ready;
+use std::io;
+
 use async_trait::async_trait;
 use base64::prelude::*;
 use futures::{StreamExt, stream};
 use oci_client::client::{ClientConfig, ClientProtocol};
-use oci_client::errors::{OciDistributionError, OciErrorCode};
+use oci_client::errors::{DigestError, OciDistributionError, OciErrorCode};
 use oci_client::manifest::OCI_IMAGE_MEDIA_TYPE;
 use oci_client::secrets::RegistryAuth;
 use oci_client::{Client, Reference};
@@ -18,6 +21,7 @@ use self::artifact::{tag_for, version_of};
 use super::http::{self, Credential};
 use super::retry::{Failure, retrying};
 use super::{CONCURRENCY, Entry, Listing, Remote, api};
+use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::limits::{CONNECT_TIMEOUT, PAGES, TRANSFER_TIMEOUT};
 use crate::skill::Skill;
@@ -71,7 +75,13 @@ impl Oci {
             let answer = tokio::time::timeout(TRANSFER_TIMEOUT, request()).await;
             answer.map_err(|_| Failure::silent(&self.registry))?.map_err(|e| self.explain(&e))
         };
-        retrying(true, attempt).await
+        match retrying(true, attempt).await {
+            // When logging in fails, even in passing, the client goes on without and gets this.
+            Err(failure) if failure.status == Some(StatusCode::UNAUTHORIZED) => {
+                retrying(true, attempt).await
+            }
+            result => result,
+        }
     }
 
     fn explain(&self, cause: &OciDistributionError) -> Failure {
@@ -205,15 +215,22 @@ impl Remote for Oci {
 
     async fn fetch(&self, entry: &Entry, _held: Option<&Skill>) -> Result<Skill> {
         let reference = self.reference(&entry.id, LATEST)?;
-        let id = entry.archive.ok_or_else(|| api::gone(entry))?.to_string();
+        let layer = entry.archive.ok_or_else(|| api::gone(entry))?;
+        let id = layer.to_string();
         let pull = || async {
-            let blob = self.client.pull_blob_stream(&reference, id.as_str()).await;
-            let blob = blob.map_err(|cause| self.explain(&cause))?;
-            // The stream fails at its end unless it has the layer's digest.
-            http::read_capped(&self.registry, blob.content_length, blob.stream).await
+            let blob = self.call(|| self.client.pull_blob_stream(&reference, id.as_str())).await;
+            let blob = blob.map_err(Error::from)?;
+            // A wrong digest ends the stream in an error, but is a refusal and no reason to retry.
+            let is_mismatch = |e: &io::Error| e.get_ref().is_some_and(|e| e.is::<DigestError>());
+            let chunks = blob.stream.filter(|chunk| ready(!chunk.as_ref().is_err_and(is_mismatch)));
+            http::read_capped(&self.registry, blob.content_length, chunks).await
         };
         let bytes = tokio::time::timeout(TRANSFER_TIMEOUT, retrying(true, pull)).await;
         let bytes = bytes.map_err(|_| Failure::silent(&self.registry))??;
+        if Digest::of(&bytes) != layer {
+            let why = "its layer does not have the digest that its manifest gives";
+            return Err(Error::refused(why).about(&entry.name));
+        }
         let skill = archive::read_skill(&bytes, &entry.name)?;
         if entry.digest.is_some_and(|promised| skill.digest().ok() != Some(promised)) {
             return Err(skill.refusal("its files do not have the digest that its manifest gives"));

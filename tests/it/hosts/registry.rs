@@ -41,9 +41,12 @@ impl Service for Registry {
         }
         match request.segments().as_slice() {
             ["v2", "_catalog"] if !self.hides_catalog => {
-                let last = request.query.get("last").cloned().unwrap_or_default();
-                let names = self.manifests.keys().filter(|name| **name > last);
-                reply(200, json!({"repositories": names.take(PAGE).collect::<Vec<_>>()}))
+                reply(200, json!({"repositories": page(request, self.manifests.keys())}))
+            }
+            ["v2", repo @ .., "tags", "list"] => {
+                let all = self.manifests.get(&repo.join("/")).into_iter().flat_map(BTreeMap::keys);
+                let tags = page(request, all.filter(|tag| !tag.starts_with("sha256:")));
+                reply(200, json!({"name": repo.join("/"), "tags": tags}))
             }
             ["v2", repo @ .., "blobs", id] => self.blob(request, repo.join("/"), id),
             ["v2", repo @ .., "manifests", tag] => self.manifest(request, repo.join("/"), tag),
@@ -110,6 +113,10 @@ impl Registry {
             _ => error(404, "MANIFEST_UNKNOWN", "manifest unknown"),
         }
     }
+}
+
+fn page<'a>(request: &Request, sorted: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
+    sorted.filter(|name| Some(*name) > request.query.get("last")).take(PAGE).collect()
 }
 
 fn untar(layer: &[u8], folder: &str) -> std::io::Result<Files> {
