@@ -222,7 +222,8 @@ impl Remote for Oci {
             let blob = blob.map_err(Error::from)?;
             // A wrong digest ends the stream in an error, but is a refusal and no reason to retry.
             let is_mismatch = |e: &io::Error| e.get_ref().is_some_and(|e| e.is::<DigestError>());
-            let chunks = blob.stream.filter(|chunk| ready(!chunk.as_ref().is_err_and(is_mismatch)));
+            let chunks =
+                blob.stream.take_while(|chunk| ready(!chunk.as_ref().is_err_and(is_mismatch)));
             http::read_capped(&self.registry, blob.content_length, chunks).await
         };
         let bytes = tokio::time::timeout(TRANSFER_TIMEOUT, retrying(true, pull)).await;
