@@ -92,7 +92,9 @@ impl Library {
                 linked => watch_all(&mut watcher, &linked.unwrap_or_default()),
             }
         }
-        let folders = locals.iter().filter(|local| matches!(local.source, Source::Path(_)));
+        let folders = locals
+            .iter()
+            .filter(|local| matches!(local.source, Source::Path(_)) && local.store().is_none());
         let home = folders
             .filter_map(|local| local.watched.clone())
             .find(|dir| dir.is_dir() && !dir.join(SKILL_FILE).exists());

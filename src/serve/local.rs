@@ -9,11 +9,11 @@ use rayon::prelude::*;
 
 use super::library::Intake;
 use super::shelf::{Problem, Served};
-use crate::discover::Found;
+use crate::discover::{Found, OUTPUT_MARKER};
 use crate::error::Result;
 use crate::skill::Skill;
 use crate::source::Source;
-use crate::store::LATEST;
+use crate::store::{LATEST, Store};
 
 /// What is known of one skill of a source.
 #[derive(Clone, Default)]
@@ -24,15 +24,17 @@ pub(super) struct Slot {
 
 impl Slot {
     /// Takes in a new version, or notes why it cannot and keeps the old.
-    pub fn after(old: Option<&Self>, subject: &str, new: Result<Arc<Served>>) -> Self {
-        match new {
+    pub fn after(
+        old: Option<&Self>,
+        subject: &str,
+        take_in: impl FnOnce(Option<&Arc<Served>>) -> Result<Arc<Served>>,
+    ) -> Self {
+        let good = old.and_then(|old| old.good.as_ref());
+        match take_in(good) {
             Ok(new) => Self { good: Some(new), problem: None },
             Err(error) => {
-                let good = old.and_then(|old| old.good.clone());
-                Self {
-                    problem: Some(Problem { subject: subject.into(), error, kept: good.is_some() }),
-                    good,
-                }
+                let problem = Problem { subject: subject.into(), error, kept: good.is_some() };
+                Self { good: good.cloned(), problem: Some(problem) }
             }
         }
     }
@@ -94,6 +96,10 @@ impl Local {
         if !is_touched && !matches!(self.source, Source::Path(_)) {
             return Ok(Vec::new());
         }
+        if let Some((store, names)) = self.store() {
+            self.refresh_store(intake, changed, &store, names);
+            return Ok(Vec::new());
+        }
         let problem = |error, kept| Problem { subject: self.label.clone(), error, kept };
         let Found { skills, husks, errors } =
             intake.loader.load(&self.source).inspect_err(|error| {
@@ -115,10 +121,9 @@ impl Local {
                 if let Source::Snapshot { name, .. } = &self.source { name } else { &skill.root };
             let slot = match old.get(key) {
                 Some(slot) if is_current(slot, &skill, changed) => slot.clone(),
-                old => {
-                    let new = intake.admit(&skill, old.and_then(|slot| slot.good.as_ref()));
-                    Slot::after(old, skill.folder.as_deref().unwrap_or(&self.label), new)
-                }
+                old => Slot::after(old, skill.folder.as_deref().unwrap_or(&self.label), |good| {
+                    intake.admit(&skill, good)
+                }),
             };
             (key.clone(), slot)
         };
@@ -128,6 +133,37 @@ impl Local {
             problems: errors.into_iter().map(|error| problem(error, false)).collect(),
         };
         Ok(linked)
+    }
+
+    /// The source as a store of snapshots, with the names in it, if it is one.
+    pub fn store(&self) -> Option<(Store, Vec<String>)> {
+        let store =
+            Store::new(self.watched.as_ref().filter(|dir| dir.join(OUTPUT_MARKER).exists())?);
+        let mut names = store.names().ok()?;
+        names.retain(|name| store.latest(name).is_some());
+        (!names.is_empty()).then_some((store, names))
+    }
+
+    /// A store stands for the latest snapshot of each of its skills.
+    fn refresh_store(
+        &mut self,
+        intake: &Intake,
+        changed: Changed,
+        store: &Store,
+        names: Vec<String>,
+    ) {
+        let look = |name: String| {
+            let slot = match self.stock.slots.get(&name) {
+                Some(slot) if !changed.touches(&store.dir.join(&name)) => slot.clone(),
+                old => {
+                    Slot::after(old, &name, |good| intake.admit(&store.read(&name, LATEST)?, good))
+                }
+            };
+            (name, slot)
+        };
+        let slots =
+            names.into_par_iter().filter(|name| intake.loader.wants(name)).map(look).collect();
+        self.stock = Stock { slots, problems: Vec::new() };
     }
 }
 

@@ -132,7 +132,7 @@ impl Upstream {
                     let (id, name, old) =
                         (entry.id.clone(), entry.name.clone(), old.get(&entry.id));
                     let new = self.take_in(entry, old.and_then(|slot| slot.good.clone())).await;
-                    (id, Slot::after(old, &name, new))
+                    (id, Slot::after(old, &name, |_| new))
                 };
                 let looks: Vec<_> = wanted.map(look).collect();
                 let slots =

@@ -95,6 +95,17 @@ fn follows_links_ignore_files_and_the_latest_snapshot() {
 }
 
 #[test]
+fn a_store_is_served_as_its_latest_snapshots() {
+    let project = Project::new();
+    project.skill("work/demo", "One.\n").run("pack work --store shelf").exits(0);
+    let server = Http::start(&project, "shelf");
+    assert!(server.text(DEMO).ends_with("One.\n"));
+    project.skill("work/demo", "Two.\n").skill("work/new", "One.\n");
+    project.run("pack work --store shelf").exits(0);
+    eventually(|| server.text(DEMO).ends_with("Two.\n") && server.names() == ["demo", "new"]);
+}
+
+#[test]
 fn of_two_skills_with_one_name_neither_wins() {
     let project = Project::new();
     project.skill("a/demo", "Same.\n").skill("b/demo", "Same.\n");
