@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
 use crate::finding::Severity;
 use crate::lint::{self, Linter};
 use crate::path::{self, SKILL_FILE};
-use crate::remote::{self, Address};
+use crate::remote::{self, Address, Service};
 use crate::rules::Group;
 use crate::skill::{Skill, recover, yaml};
 use crate::source::{Loader, Source};
@@ -107,12 +107,12 @@ impl Catalog {
         let mut catalog = Self::default();
         for text in sources {
             let added = match Source::parse(text, loader.config)? {
-                Source::Remote(address) => remote::block_on(catalog.add_remote(loader, &address)),
+                Source::Remote(address) => {
+                    remote::block_on(catalog.add_remote(loader, &address, base))
+                }
                 source => catalog.add_local(loader, &source, &gate, base),
             };
-            added.map_err(|error| {
-                if error.is_refusal() { Error::failed(error.to_string()) } else { error }
-            })?;
+            added.map_err(Error::into_failure)?;
         }
         // Agents that look in several folders are often given a copy in each.
         let mut seen = HashSet::new();
@@ -151,20 +151,33 @@ impl Catalog {
     }
 
     /// Takes the listing's word, and reads no skill.
-    async fn add_remote(&mut self, loader: &Loader<'_>, address: &Address) -> Result<()> {
+    async fn add_remote(
+        &mut self,
+        loader: &Loader<'_>,
+        address: &Address,
+        base: Option<&Path>,
+    ) -> Result<()> {
         let remote = remote::connect(address, loader.config, &loader.access).await?;
         let listing = remote.list().await;
         remote.close().await;
         let listing = listing?;
         self.errors.extend(listing.errors);
-        for entry in listing.entries {
+        self.notes.extend(listing.notes.iter().map(|note| format!("{address}: {note}")));
+        for mut entry in listing.entries {
             if loader.wants(&entry.name) && entry.frontmatter.as_ref().is_none_or(allows_invocation)
             {
-                let uri = Some(entry.id).filter(|id| id.ends_with(SKILL_FILE));
+                let is_mcp = address.target() == Some("mcp");
+                let (path, uri) = match entry.locations.remove(SKILL_FILE).filter(|_| is_mcp) {
+                    Some(uri) if uri.contains("://") => (None, Some(uri)),
+                    file => (file, Some(entry.id).filter(|id| id.ends_with(SKILL_FILE))),
+                };
+                // Only a child process has its paths on this machine.
+                let base = base.filter(|_| matches!(address.service, Service::McpStdio(_)));
+                let path = path.map(|file| path::slashed(&relative(file.as_ref(), base)));
                 self.items.push(Item {
                     name: entry.name,
                     description: entry.description,
-                    path: None,
+                    path,
                     uri,
                 });
             }

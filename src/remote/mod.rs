@@ -70,11 +70,13 @@ impl Entry {
 pub struct Listing {
     pub entries: Vec<Entry>,
     pub errors: Vec<Error>,
+    /// What the remote had to say about its own listing.
+    pub notes: Vec<String>,
 }
 
 impl FromIterator<Entry> for Listing {
     fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
-        Self { entries: entries.into_iter().collect(), errors: Vec::new() }
+        Self { entries: entries.into_iter().collect(), ..Self::default() }
     }
 }
 
@@ -125,6 +127,11 @@ pub trait Remote: Send + Sync {
     /// Refuses a skill that [`Self::put`] must not write, whoever insists.
     async fn accepts(&self, _skill: &Skill) -> Result<()> {
         Ok(())
+    }
+
+    /// Whether `held`, though its digest differs, is what [`Self::put`] would make of `skill`.
+    async fn rewrote(&self, _held: &Entry, _skill: &Skill) -> Result<bool> {
+        Ok(false)
     }
 
     /// For a skill whose content is live: whether all else that [`Self::put`] writes is there too.

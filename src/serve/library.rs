@@ -35,6 +35,8 @@ struct Inner {
     upstreams: Vec<Arc<Upstream>>,
     /// Where new skills go: the first source that is a folder of skills.
     home: Option<PathBuf>,
+    /// Folders written for clients, and not yet on the shelf.
+    created: Mutex<BTreeSet<PathBuf>>,
     shelf: watch::Sender<Arc<Shelf>>,
 }
 
@@ -103,6 +105,7 @@ impl Library {
             locals: locals.into(),
             upstreams,
             home,
+            created: Mutex::default(),
             shelf: Default::default(),
         });
 
@@ -139,14 +142,13 @@ impl Library {
     }
 
     fn store(&self, skill: Skill, replaces: Option<Digest>) -> Result<()> {
-        let Inner { intake, locals, shelf, .. } = &*self.0;
+        let Inner { intake, locals, created, shelf, .. } = &*self.0;
         let name = skill.safe_name()?.to_owned();
         if !intake.loader.wants(&name) {
             return Err(skill.refusal("this server is limited to other skills"));
         }
         intake.gate.check(&skill)?;
         Shelf::dynamic([skill.clone()])?;
-        let mut locals = held(locals);
         let home = self.home()?;
         let served = shelf.borrow().skills.get(&name).cloned();
         let (dest, replaces) = match served {
@@ -159,7 +161,13 @@ impl Library {
             },
         };
         create::write(&skill, &dest, replaces, intake.loader.config)?;
-        self.0.refresh(&mut locals, Changed(Some(&BTreeSet::from([dest]))));
+        // A push sends many at once, and one search of the sources serves all that wait for it.
+        held(created).insert(dest);
+        let mut locals = held(locals);
+        let created = std::mem::take(&mut *held(created));
+        if !created.is_empty() {
+            self.0.refresh(&mut locals, Changed(Some(&created)));
+        }
         if shelf.borrow().skills.get(&name).map(|served| served.record.digest)
             != Some(skill.digest()?)
         {

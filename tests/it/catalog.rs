@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::serve::client::Http;
 use crate::support::Project;
 
 const DESCRIPTION: &str = "Sorts mail. Use when the inbox is full.";
@@ -101,4 +102,22 @@ fn inject_leaves_alone_what_it_cannot_safely_change() {
     project.write("../home/profile", "Mine.\n").link("LINK.md", "../home/profile");
     project.run("catalog skills --inject LINK.md").exits(2).says("outside the project");
     assert_eq!(project.read("../home/profile"), "Mine.\n");
+}
+
+#[test]
+fn a_server_is_listed_and_a_dead_one_is_not_an_empty_one() {
+    let project = Project::new();
+    project.skill("skills/demo", "Steps.\n");
+    project.write(
+        "skills/manual/SKILL.md",
+        "---\nname: manual\ndescription: D.\ndisable-model-invocation: true\n---\nX.\n",
+    );
+    let server = Http::start(&project, "skills");
+    let inject = format!("catalog {} --format xml --inject AGENTS.md", server.url);
+    let expected = format!("{START}\n{}{END}\n", block("skill://demo/SKILL.md"));
+    project.run(&inject).exits(0);
+    assert_eq!(project.read("AGENTS.md"), expected);
+    drop(server);
+    project.run(&inject).exits(2);
+    assert_eq!(project.read("AGENTS.md"), expected);
 }

@@ -1,6 +1,7 @@
 //! Skills from an MCP server, in whichever dialect it speaks.
 
 mod child;
+mod create;
 mod entry;
 mod fetch;
 mod http;
@@ -194,6 +195,18 @@ impl Remote for Mcp {
         }
         let file = self.file(entry, path.clone(), uri, None).await;
         file.map(Some).map_err(|error| error.about(&entry.id))
+    }
+
+    async fn accepts(&self, skill: &Skill) -> Result<()> {
+        self.fits(skill).await
+    }
+
+    async fn rewrote(&self, held: &Entry, skill: &Skill) -> Result<bool> {
+        self.has_rewritten(held, skill).await
+    }
+
+    async fn put(&self, skill: &Skill, existing: Option<&Entry>) -> Result<Entry> {
+        self.create(skill, existing).await
     }
 
     async fn close(&self) {

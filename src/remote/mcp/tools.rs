@@ -51,18 +51,22 @@ impl Mcp {
         let reply: Json = serde_json::from_str(&reply).unwrap_or_default();
         let items = reply.get("skills").unwrap_or(&reply).as_array();
         let items = items.ok_or_else(|| Error::failed("list_skills returned no list of skills"))?;
-        let mut listing = Listing::default();
+        let notes = reply["diagnostics"].as_array().into_iter().flatten();
+        let notes = notes.map(|note| note.as_str().map_or_else(|| note.to_string(), String::from));
+        let mut listing = Listing { notes: notes.collect(), ..Listing::default() };
         for item in items {
             let Some(name) = item["name"].as_str() else {
                 listing.errors.push(Error::refused("list_skills returned a skill without a name"));
                 continue;
             };
+            let location = RelPath::new(SKILL_FILE).ok().zip(item["path"].as_str().map(Into::into));
             listing.entries.push(Entry {
                 name: name.to_owned(),
                 id: [ID_PREFIX, name].concat(),
                 path: name.to_owned(),
                 description: item["description"].as_str().unwrap_or_default().to_owned(),
                 dynamic: true,
+                locations: location.into_iter().collect(),
                 ..Entry::default()
             });
         }

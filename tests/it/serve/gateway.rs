@@ -65,6 +65,17 @@ fn never_relays_bytes_that_differ_from_their_digest() {
 }
 
 #[test]
+fn another_kind_of_remote_is_served_whole() {
+    let project = Project::new();
+    project
+        .skill("far/demo", "Steps.\n")
+        .write("far/demo/a.bin", [0, 255])
+        .run("push site:public far")
+        .exits(0);
+    assert_eq!(Piped::modern(&project, "site:public").read("skill://demo/a.bin"), [0, 255]);
+}
+
+#[test]
 fn a_dynamic_skill_stays_dynamic() {
     let project = Project::new();
     project.skill("far/demo", "Steps.\n").write("far/demo/notes/a.md", "Blue.\n");

@@ -3,6 +3,7 @@
 mod access;
 pub mod client;
 mod gateway;
+mod push;
 mod reload;
 mod tools;
 
