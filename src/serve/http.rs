@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::Request;
@@ -105,7 +106,7 @@ impl Server {
         let endpoint = Arc::new(Endpoint {
             service: StreamableHttpService::new(
                 move || Ok(Handler::new(shared.clone())),
-                Arc::default(),
+                sessions(),
                 config,
             ),
             token: exposure.token.map(|token| Digest::of(token.as_bytes())),
@@ -124,6 +125,15 @@ impl Server {
         streams.cancel();
         Ok(())
     }
+}
+
+/// Legacy sessions that forget each reply once it is sent. rmcp would keep them all for a minute,
+/// so that a broken stream can be resumed, and memory would grow with the bytes served.
+fn sessions() -> Arc<LocalSessionManager> {
+    let mut sessions = LocalSessionManager::default();
+    sessions.session_config.completed_cache_ttl = Duration::ZERO;
+    sessions.session_config.sse_retry = None;
+    sessions.into()
 }
 
 struct Endpoint {
