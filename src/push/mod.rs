@@ -116,7 +116,9 @@ impl Push<'_> {
                 let own = outgoing.skill.dir().map(|dir| self.lock_path(dir));
                 // A rollback from a snapshot leaves the folder where it was.
                 let folder = own.or(old.and_then(|old| old.folder));
-                let record = Pushed { id: entry.id.clone(), digest: outgoing.digest, folder };
+                // They differ where the remote writes SKILL.md in its own way.
+                let digest = entry.digest.unwrap_or(outgoing.digest);
+                let record = Pushed { id: entry.id.clone(), digest, folder };
                 pushed.insert(step.name.clone(), record);
             }
         }

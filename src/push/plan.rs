@@ -77,7 +77,8 @@ impl Push<'_> {
                     read => read?,
                 }
             }
-            if is_same(held) && self.remote.is_whole(&skill).await? {
+            let is_live = is_same(held) || self.remote.rewrote(held, &skill).await?;
+            if is_live && self.remote.is_whole(&skill).await? {
                 step.action = Action::Unchanged;
                 return Ok(());
             }

@@ -32,7 +32,9 @@ def test_catalog_needs_only_the_two_tools(skilter, project, hosted):
     inject = ["catalog", remote("none"), "--inject", "AGENTS.md"]
     assert "one folder was passed over" in skilter(*inject).stderr
     written = (project / "AGENTS.md").read_text()
-    assert '<skill name="demo" path="hosted/demo/SKILL.md">Sorts mail.</skill>' in written
+    assert (
+        '<skill name="demo" path="hosted/demo/SKILL.md">Sorts mail.</skill>' in written
+    )
     assert "passed over" not in written
 
     (hosted / "garbled").touch()

@@ -60,10 +60,14 @@ def from_fields(name: str, description: str, instructions: str) -> str:
 
 
 def from_files(name: str, content: str, files: list[File] | None = None) -> str:
-    return store(name, {"SKILL.md": content} | {file.path: file.content for file in files})
+    return store(
+        name, {"SKILL.md": content} | {file.path: file.content for file in files}
+    )
 
 
 if form != "none":
-    server.add_tool({"fields": from_fields, "files": from_files}[form], name="create_skill")
+    server.add_tool(
+        {"fields": from_fields, "files": from_files}[form], name="create_skill"
+    )
     server.add_tool(load_skill_resource)
 server.run()
