@@ -86,7 +86,7 @@ pub const SCRIPT_SECONDS: u64 = 30;
 /// For each of stdout and stderr.
 pub const SCRIPT_OUTPUT_BYTES: u64 = MIB;
 pub const SCRIPTS_AT_ONCE: u32 = 4;
-/// How long a gateway's start waits for its remotes' first listings.
+/// How long local skills wait, at the start, for the remotes' first listings.
 pub const UPSTREAM_START: Duration = Duration::from_secs(3);
 /// The least and the most time between two listings of a remote.
 pub const UPSTREAM_REST: Duration = Duration::from_secs(1);

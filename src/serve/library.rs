@@ -15,7 +15,7 @@ use super::{Provider, blocking, create, held};
 use crate::catalog::Gate;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::limits::{UPSTREAM_START, WATCH_POLL};
+use crate::limits::{MCP_TIMEOUT, UPSTREAM_START, WATCH_POLL};
 use crate::manifest::FileRecord;
 use crate::path::SKILL_FILE;
 use crate::skill::Skill;
@@ -123,7 +123,9 @@ impl Library {
         }
         let first_listings =
             futures::future::join_all(inner.upstreams.iter().map(|upstream| upstream.tried()));
-        let _ = tokio::time::timeout(UPSTREAM_START, first_listings).await;
+        // A slow remote must not hold up local skills. Without any, there is nothing to hold up.
+        let patience = if held(&inner.locals).is_empty() { MCP_TIMEOUT } else { UPSTREAM_START };
+        let _ = tokio::time::timeout(patience, first_listings).await;
         inner.publish(&held(&inner.locals));
         Ok(Self(inner))
     }
@@ -187,7 +189,11 @@ impl Provider for Library {
         }
         if self.0.intake.dynamic {
             let (inner, about) = (self.0.clone(), about.map(str::to_owned));
-            blocking(move || Ok(inner.reread(about.as_deref()))).await?;
+            blocking(move || {
+                inner.reread(about.as_deref());
+                Ok(())
+            })
+            .await?;
         }
         Ok(self.0.shelf.borrow().clone())
     }
@@ -204,10 +210,15 @@ impl Provider for Library {
 
 fn follow(library: &Weak<Inner>, mut watcher: Watcher) {
     loop {
-        let changed = watcher.wait(WATCH_POLL);
+        let mut changed = watcher.wait(WATCH_POLL);
         let Some(library) = library.upgrade() else { return };
+        let mut locals = held(&library.locals);
+        let moved: Vec<_> =
+            locals.iter_mut().filter_map(|local| local.resolve(&library.intake)).collect();
+        watch_all(&mut watcher, &moved);
+        changed.extend(moved);
         if !changed.is_empty() {
-            let linked = library.refresh(&mut held(&library.locals), Changed(Some(&changed)));
+            let linked = library.refresh(&mut locals, Changed(Some(&changed)));
             watch_all(&mut watcher, &linked);
         }
     }

@@ -73,19 +73,23 @@ pub(super) struct Local {
 
 impl Local {
     pub fn new(source: Source, label: String, intake: &Intake) -> Self {
-        let watched = match &source {
-            Source::Path(path) | Source::Archive(path) => Some(PathBuf::from(path)),
-            Source::Snapshot { name, version } => {
-                (version == LATEST).then(|| intake.loader.store.dir.join(name))
+        let mut local = Self { source, label, watched: None, stock: Stock::default() };
+        local.resolve(intake);
+        local
+    }
+
+    /// Follows the source's path anew, and returns where it leads if that has moved. Deployments
+    /// switch a link such as `current`, which no watch on the old target reports.
+    pub fn resolve(&mut self, intake: &Intake) -> Option<PathBuf> {
+        let typed = match &self.source {
+            Source::Path(path) | Source::Archive(path) => PathBuf::from(path),
+            Source::Snapshot { name, version } if version == LATEST => {
+                intake.loader.store.dir.join(name)
             }
-            Source::Remote(_) => None,
+            _ => return None,
         };
-        Self {
-            source,
-            label,
-            watched: watched.and_then(|path| path.canonicalize().ok()),
-            stock: Stock::default(),
-        }
+        let moved = typed.canonicalize().ok().filter(|now| self.watched.as_ref() != Some(now))?;
+        Some(self.watched.insert(moved).clone())
     }
 
     /// Looks again, reading only the skills that changed. Returns the paths that links lead to,

@@ -58,7 +58,8 @@ impl Child {
     ) -> Result<(Self, impl Transport<RoleClient> + use<>)> {
         let program = words.first().map_or("", String::as_str);
         let mut command = Command::new(program);
-        command.args(words.iter().skip(1)).current_dir(dir).env_remove("SKILTER_TOKEN");
+        command.args(words.iter().skip(1)).current_dir(dir);
+        command.env_remove("SKILTER_TOKEN").env_remove("SKILTER_SERVE_TOKEN");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         platform::lead_group(command.as_std_mut());
         let mut process = command.kill_on_drop(true).spawn().map_err(|cause| {

@@ -95,6 +95,18 @@ fn follows_links_ignore_files_and_the_latest_snapshot() {
 }
 
 #[test]
+fn follows_a_source_that_is_a_switched_link() {
+    let project = Project::new();
+    project.skill("v1/demo", "One.\n").skill("v2/demo", "Two.\n").link("current", "v1");
+    let server = Http::start(&project, "current");
+    project.link("next", "v2");
+    fs::rename(project.path("next"), project.path("current")).unwrap();
+    eventually(|| server.text(DEMO).ends_with("Two.\n"));
+    project.skill("v2/demo", "Three.\n");
+    eventually(|| server.text(DEMO).ends_with("Three.\n"));
+}
+
+#[test]
 fn a_store_is_served_as_its_latest_snapshots() {
     let project = Project::new();
     project.skill("work/demo", "One.\n").run("pack work --store shelf").exits(0);
