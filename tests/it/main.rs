@@ -6,6 +6,7 @@ mod discovery;
 mod fix;
 mod formats;
 mod frontmatter;
+mod help;
 mod hosts;
 mod links;
 mod lsp;
