@@ -134,9 +134,6 @@ def test_a_registry_with_a_password(
 def test_the_skills_cli_installs_from_each_layout(
     without, skills, skilter, run, listen, project, tmp_path
 ):
-    if False:
-        # In the older layout this CLI reads every file as text.
-        (skills / "mail/assets/x.bin").unlink()
     skilter("push", "site:public", "skills")
     shutil.rmtree(project / "public/.well-known" / without)
     server = [sys.executable, "-m", "http.server", "--bind", "127.0.0.1"]
