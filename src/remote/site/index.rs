@@ -38,7 +38,7 @@ pub struct Index {
 /// Changes by name, where `None` removes the skill.
 pub type Changes<'a> = BTreeMap<&'a str, Option<&'a Json>>;
 
-pub fn name_of(entry: &Json) -> Option<&str> {
+fn name_of(entry: &Json) -> Option<&str> {
     entry.get("name")?.as_str()
 }
 
@@ -74,13 +74,10 @@ impl Index {
         self.skills.iter().filter_map(named).collect()
     }
 
-    /// Applies the changes, and returns the entries that went.
-    pub fn change(&mut self, changes: &Changes<'_>) -> Vec<Json> {
-        let changed = |entry: &mut Json| name_of(entry).is_some_and(|n| changes.contains_key(n));
-        let old = self.skills.extract_if(.., changed).collect();
+    pub fn change(&mut self, changes: &Changes<'_>) {
+        self.skills.retain(|entry| name_of(entry).is_none_or(|name| !changes.contains_key(name)));
         self.skills.extend(changes.values().flatten().copied().cloned());
         self.skills.sort_by(|a, b| name_of(a).cmp(&name_of(b)));
-        old
     }
 
     pub fn text(&self) -> String {

@@ -261,6 +261,10 @@ impl Remote for Site {
     }
 
     async fn flush(&self) -> Result<()> {
+        if self.dir.as_deref().is_some_and(Draft::exists) {
+            // Taking over what a killed push left is what clears it away.
+            drop(self.draft().await?);
+        }
         self.draft.lock().await.take().map_or(Ok(()), Draft::publish)
     }
 }

@@ -1,22 +1,26 @@
 //! Writing a site's folder. Skills are staged out of sight, flushed together, and then moved in,
 //! in an order that a later push can complete from any point.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde_json::{Value as Json, json};
 
 use super::index::{Changes, Index, Layout};
+use crate::archive;
+use crate::atomic::{self, TEMP_SUFFIX};
 use crate::digest::Digest;
 use crate::discover::OUTPUT_MARKER;
 use crate::error::{Error, IoContext, Result};
 use crate::limits::REPLY_BYTES;
 use crate::lock::Turn;
-use crate::path::RelPath;
+use crate::path::{self, RelPath};
 use crate::skill::Skill;
 use crate::tree::{Disk, Tree};
-use crate::{archive, atomic};
+
+const TOP: &str = ".well-known";
 
 /// Changes to a site that are not visible yet. One process has a site's draft at a time.
 pub struct Draft {
@@ -61,16 +65,32 @@ fn artifact_name(name: &str, kind: &str, digest: Digest) -> String {
     format!("{name}-{}.{}", digest.short(), if kind == "archive" { "zip" } else { "md" })
 }
 
-/// The artifact of an entry, if its name shows that it was written here.
-fn own_artifact(entry: &Json) -> Option<RelPath> {
-    let field = |key: &str| entry[key].as_str();
-    let file = artifact_name(field("name")?, field("type")?, field("digest")?.parse().ok()?);
-    RelPath::new(file).ok().filter(|file| field("url") == Some(file))
+/// Removes the artifacts that `index` does not list, knowing its own by name and content.
+fn sweep(dir: &Path, index: &Index) -> Result<()> {
+    let urls = index.skills.iter().filter_map(|entry| entry["url"].as_str());
+    let listed: HashSet<_> = urls.map(|url| path::split(url).1).collect();
+    for (file, _) in Disk.list(dir).or_cannot("list", dir)? {
+        let Some(file) = file.to_str().filter(|file| !listed.contains(file)) else { continue };
+        let Some((name, _)) = file.rsplit_once('-') else { continue };
+        let Ok((bytes, _)) = Disk.read(&dir.join(file), REPLY_BYTES) else { continue };
+        let digest = Digest::of(&bytes);
+        if ["archive", "skill-md"].iter().any(|kind| artifact_name(name, kind, digest) == file) {
+            remove(&dir.join(file), fs::remove_file)?;
+        }
+    }
+    Ok(())
 }
 
 impl Draft {
+    /// Whether a push to the site in `dir` is under way, or was cut short.
+    pub fn exists(dir: &Path) -> bool {
+        let is_temporary =
+            |(name, _): &(OsString, _)| name.to_string_lossy().ends_with(TEMP_SUFFIX);
+        Disk.list(&dir.join(TOP)).is_ok_and(|entries| entries.iter().any(is_temporary))
+    }
+
     pub fn begin(dir: &Path) -> Result<Self> {
-        let top = dir.join(".well-known");
+        let top = dir.join(TOP);
         for folder in
             [top.clone(), dir.join(Layout::Artifacts.dir()), dir.join(Layout::Loose.dir())]
         {
@@ -81,7 +101,7 @@ impl Draft {
             fs::create_dir_all(&folder).or_cannot("create", &folder)?;
         }
         let _turn = Turn::wait(&top)?;
-        let scratch = top.join(format!(".draft{}", atomic::TEMP_SUFFIX));
+        let scratch = top.join(format!(".draft{TEMP_SUFFIX}"));
         remove(&scratch, fs::remove_dir_all)?;
         fs::create_dir(&scratch).or_cannot("create", &scratch)?;
         Ok(Self { dir: dir.to_owned(), scratch, changes: BTreeMap::new(), _turn })
@@ -90,12 +110,12 @@ impl Draft {
     /// Makes the changes visible. A loose folder exists only while the newer index lists its
     /// skill, and an index lists only what exists.
     pub fn publish(self) -> Result<()> {
-        if self.changes.is_empty() {
-            return Ok(());
-        }
         let (mut artifacts, mut loose) = (self.read(Layout::Artifacts)?, self.read(Layout::Loose)?);
         let artifact_dir = self.dir.join(Layout::Artifacts.dir());
         let loose_dir = self.dir.join(Layout::Loose.dir());
+        if self.changes.is_empty() {
+            return sweep(&artifact_dir, &artifacts);
+        }
         atomic::flush_tree(&self.scratch)?;
         for marker in [&artifact_dir, &loose_dir].map(|dir| dir.join(OUTPUT_MARKER)) {
             if !marker.exists() {
@@ -105,7 +125,8 @@ impl Draft {
 
         let mut removals = self.entries(|staged| &staged.loose);
         removals.retain(|_, entry| entry.is_none());
-        if !loose.change(&removals).is_empty() {
+        if !removals.is_empty() {
+            loose.change(&removals);
             self.write(Layout::Loose, &loose)?;
         }
         for (name, staged) in &self.changes {
@@ -116,7 +137,7 @@ impl Draft {
             let dest = artifact_dir.join(file);
             fs::rename(self.scratch.join(file), &dest).or_cannot("create", &dest)?;
         }
-        let old = artifacts.change(&self.entries(|staged| &staged.artifact));
+        artifacts.change(&self.entries(|staged| &staged.artifact));
         self.write(Layout::Artifacts, &artifacts)?;
 
         for (name, _) in self.changes.iter().filter(|(_, staged)| staged.is_some()) {
@@ -124,10 +145,7 @@ impl Draft {
         }
         loose.change(&self.entries(|staged| &staged.loose));
         self.write(Layout::Loose, &loose)?;
-
-        let live: BTreeSet<_> = artifacts.skills.iter().filter_map(own_artifact).collect();
-        let mut stale = old.iter().filter_map(own_artifact).filter(|file| !live.contains(file));
-        stale.try_for_each(|file| remove(&artifact_dir.join(file.file_name()), fs::remove_file))
+        sweep(&artifact_dir, &artifacts)
     }
 
     fn entries<'a>(&'a self, entry: impl Fn(&'a Staged) -> &'a Json) -> Changes<'a> {

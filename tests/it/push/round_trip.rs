@@ -53,6 +53,13 @@ fn push_again_change_and_sync<S: Reachable>() {
     elsewhere.on(&host, "sync REMOTE --all --into agent --yes").exits(0);
     assert_same(&project, &elsewhere);
     elsewhere.on(&host, "lint REMOTE").exits(0);
+    elsewhere.on(&host, "list REMOTE").exits(0).says("mail").says("post");
+    project.on(&host, "diff REMOTE skills").exits(0);
+    project
+        .skill("skills/post", "Later.\n")
+        .on(&host, "diff REMOTE skills")
+        .exits(1)
+        .says("+Later.");
     for project in [project, elsewhere] {
         assert_eq!(project.sh(&format!("grep -rl {TOKEN} .. || true")), "");
     }

@@ -78,6 +78,23 @@ fn a_push_that_was_cut_short_is_finished_by_the_next() {
 }
 
 #[test]
+fn what_a_killed_push_left_goes_even_if_nothing_changed() {
+    let project = Project::new();
+    project.skill("demo", "One.\n").run("push site:public").exits(0);
+    project.sh(&format!("mkdir ../old && cp {NEW}/demo-*.md ../old"));
+    project.write(format!("{NEW}/theirs-0123456789ab.md"), "Not listed, and not ours.\n");
+    project.skill("demo", "Two.\n").run("push site:public").exits(0);
+    let files = || project.sh("find public | sort");
+    let clean = files();
+    project.sh(&format!("cp ../old/* {NEW} && mkdir public/.well-known/.draft.skilter-tmp"));
+
+    project.run("push site:public").exits(0).says("1 unchanged");
+
+    assert_eq!(files(), clean);
+    assert!(clean.contains("theirs-"));
+}
+
+#[test]
 fn what_is_not_understood_is_not_overwritten() {
     let project = Project::new();
     project.skill("skills/demo", "Hi.\n");
