@@ -2,7 +2,6 @@
 //! in an order that a later push can complete from any point.
 
 use std::collections::{BTreeMap, HashSet};
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -84,9 +83,7 @@ fn sweep(dir: &Path, index: &Index) -> Result<()> {
 impl Draft {
     /// Whether a push to the site in `dir` is under way, or was cut short.
     pub fn exists(dir: &Path) -> bool {
-        let is_temporary =
-            |(name, _): &(OsString, _)| name.to_string_lossy().ends_with(TEMP_SUFFIX);
-        Disk.list(&dir.join(TOP)).is_ok_and(|entries| entries.iter().any(is_temporary))
+        !temporary_in(&dir.join(TOP)).is_empty()
     }
 
     pub fn begin(dir: &Path) -> Result<Self> {
@@ -101,6 +98,10 @@ impl Draft {
             fs::create_dir_all(&folder).or_cannot("create", &folder)?;
         }
         let _turn = Turn::wait(&top)?;
+        for layout in [Layout::Artifacts, Layout::Loose] {
+            let half_written = temporary_in(&dir.join(layout.dir()));
+            half_written.iter().try_for_each(|file| remove(file, fs::remove_file))?;
+        }
         let scratch = top.join(format!(".draft{TEMP_SUFFIX}"));
         remove(&scratch, fs::remove_dir_all)?;
         fs::create_dir(&scratch).or_cannot("create", &scratch)?;
@@ -177,6 +178,11 @@ impl Drop for Draft {
         // One that stays behind is cleared by the next push.
         let _ = fs::remove_dir_all(&self.scratch);
     }
+}
+
+fn temporary_in(dir: &Path) -> Vec<PathBuf> {
+    let paths = Disk.list(dir).unwrap_or_default().into_iter().map(|(name, _)| dir.join(name));
+    paths.filter(|path| path.to_string_lossy().ends_with(TEMP_SUFFIX)).collect()
 }
 
 fn remove<'a>(path: &'a Path, how: impl Fn(&'a Path) -> io::Result<()>) -> Result<()> {

@@ -86,6 +86,7 @@ fn what_a_killed_push_left_goes_even_if_nothing_changed() {
     project.skill("demo", "Two.\n").run("push site:public").exits(0);
     let files = || project.sh("find public | sort");
     let clean = files();
+    project.write(format!("{OLD}/.index.json.skilter-tmp"), "{");
     project.sh(&format!("cp ../old/* {NEW} && mkdir public/.well-known/.draft.skilter-tmp"));
 
     project.run("push site:public").exits(0).says("1 unchanged");
