@@ -3,7 +3,9 @@
 
 mod catalog;
 mod discovery;
+mod docs;
 mod fix;
+mod layout;
 mod formats;
 mod frontmatter;
 mod help;
