@@ -58,3 +58,11 @@ fn links_between_pages_lead_somewhere() {
     project.sh(&format!("cd '{ROOT}'; cp -R docs *.md LICENSE-* \"$OLDPWD/demo\""));
     assert_eq!(project.verdicts("--select links"), [""; 0]);
 }
+
+#[test]
+fn the_picture_is_of_real_output() {
+    let project = Project::new();
+    project.sh(&format!("cp -R '{ROOT}/fixtures/broken' skills"));
+    let output = project.sh("$SKILTER lint skills/sort-mail skills/Meeting_Notes --target gemini --color always 2>&1 || true");
+    assert_current("docs/lint.svg", &anstyle_svg::Term::new().render_svg(&output));
+}
