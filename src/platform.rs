@@ -61,6 +61,17 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
     tokio::signal::windows::ctrl_c().map(async |mut interrupt| interrupt.recv().await.unwrap_or(()))
 }
 
+/// Reads up to `size` bytes in as few calls as the system allows; `read_to_end` starts at 8 KiB.
+pub fn read_up_to(file: &File, size: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(size);
+    #[cfg(unix)]
+    rustix::io::retry_on_intr(|| rustix::io::read(file, rustix::buffer::spare_capacity(&mut bytes)))?;
+    if bytes.len() < size {
+        io::Read::read_to_end(&mut io::Read::take(file, (size - bytes.len()) as u64), &mut bytes)?;
+    }
+    Ok(bytes)
+}
+
 /// Swaps two paths in one step, or fails where the system cannot.
 pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
     #[cfg(any(target_os = "linux", target_os = "macos"))]

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
@@ -96,8 +96,7 @@ impl Tree for Disk {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
         // Stopping at the known size saves the read that would only find the end.
-        let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        file.take(metadata.len()).read_to_end(&mut bytes)?;
+        let bytes = platform::read_up_to(&file, metadata.len() as usize)?;
         let meta = Meta { size: bytes.len() as u64, ..(&metadata).into() };
         Ok((bytes.into(), meta))
     }
