@@ -44,6 +44,10 @@ pub const ARCHIVE_ENTRIES: usize = 20_000;
 /// Applies to what an archive unpacks to beyond `SKILL_BYTES`, so any valid skill reads back.
 pub const ARCHIVE_RATIO: u64 = 100;
 pub const LOCK_BYTES: u64 = 128 * MIB;
+/// The largest file that is parsed as Markdown.
+pub const MARKDOWN_BYTES: usize = 2 * MIB as usize;
+/// Places in one skill that a rule keeps track of, and links that are checked in one file.
+pub const NOTES_PER_RULE: usize = 20_000;
 /// Findings of one rule in one skill; the last one counts the rest.
 pub const FINDINGS_PER_RULE: usize = 100;
 

@@ -65,7 +65,10 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
 pub fn read_up_to(file: &File, size: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(size);
     #[cfg(unix)]
-    rustix::io::retry_on_intr(|| rustix::io::read(file, rustix::buffer::spare_capacity(&mut bytes)))?;
+    if size > 0 {
+        use rustix::{buffer::spare_capacity, io};
+        io::retry_on_intr(|| io::read(file, spare_capacity(&mut bytes)))?;
+    }
     if bytes.len() < size {
         io::Read::read_to_end(&mut io::Read::take(file, (size - bytes.len()) as u64), &mut bytes)?;
     }

@@ -147,6 +147,8 @@ pub struct Staged {
     pub version: String,
     pub digest: Digest,
     pub is_new: bool,
+    /// The store has these bytes already, but with other executable bits, which it keeps.
+    pub modes_differ: bool,
     moves_latest: bool,
     /// The folder in the staging area that stands for `STORE/NAME`.
     dir: PathBuf,
@@ -164,7 +166,8 @@ impl Batch<'_> {
         let version =
             version.or(skill.version()).map_or_else(|| record.digest.short(), String::from);
         check_version(&version).map_err(|error| error.about(&skill.root))?;
-        let staged = Staged {
+        let mut staged = Staged {
+            modes_differ: false,
             is_new: !self.store.dir.join(&name).join(&version).exists(),
             moves_latest: self.store.latest(&name).as_ref() != Some(&version),
             digest: record.digest,
@@ -172,7 +175,7 @@ impl Batch<'_> {
             name,
             version,
         };
-        let Staged { name, version, dir, .. } = &staged;
+        let (name, version, dir) = (&staged.name, &staged.version, &staged.dir);
         if staged.is_new {
             let snapshot = dir.join(version);
             fs::create_dir_all(&snapshot).or_cannot("create", &snapshot)?;
@@ -182,7 +185,8 @@ impl Batch<'_> {
             let json = json.map_err(|cause| Error::failed(cause.to_string()))? + "\n";
             atomic::stage_file(&snapshot.join(MANIFEST), json.as_bytes(), false)?;
         } else {
-            self.check_same(skill, &record, version)?;
+            staged.modes_differ =
+                self.same_snapshot(skill, &record, version)?.files != record.files;
         }
         if staged.moves_latest {
             fs::create_dir_all(dir).or_cannot("create", dir)?;
@@ -191,13 +195,16 @@ impl Batch<'_> {
         Ok(staged)
     }
 
-    fn check_same(&self, skill: &Skill, record: &Record, version: &str) -> Result<()> {
+    /// The record of the snapshot that is there, provided that it has the content of `skill`.
+    fn same_snapshot(&self, skill: &Skill, record: &Record, version: &str) -> Result<Record> {
         let name = &record.name;
         let packed = self.store.record(name, version)?;
         if packed.digest == record.digest {
             // Reading the snapshot words the error for a zip that has gone.
-            let is_whole = self.store.zip_path(name, version).exists();
-            return if is_whole { Ok(()) } else { self.store.read(name, version).map(drop) };
+            if !self.store.zip_path(name, version).exists() {
+                self.store.read(name, version)?;
+            }
+            return Ok(packed);
         }
         let taken = self.store.versions(name)?;
         let mut next = bump(version);

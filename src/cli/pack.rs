@@ -47,6 +47,11 @@ impl Args {
             Some((staged, path::from_here(&store.zip_path(&staged.name, &staged.version))))
         });
         let done: Vec<_> = done.collect();
+        for store::Staged { name, version, .. } in
+            staged.iter().filter(|staged| staged.modes_differ)
+        {
+            ui.warn(format!("{name}@{version} keeps its old executable bits; pack another version to change them"));
+        }
         if self.format == Format::Json {
             let row = |(staged, zip): &(&store::Staged, String)| {
                 let store::Staged { name, version, digest, is_new, .. } = staged;

@@ -7,7 +7,6 @@ mod fields;
 mod file_format;
 mod identity;
 mod links;
-mod mentions;
 mod paths;
 mod safety;
 mod scalars;

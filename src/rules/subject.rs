@@ -6,6 +6,7 @@ use crate::config::Config;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::finding::{Repair, Severity};
+use crate::limits::NOTES_PER_RULE;
 use crate::path::SKILL_FILE;
 use crate::skill::markdown::Markdown;
 use crate::skill::{Document, File, Skill};
@@ -179,6 +180,7 @@ pub struct Notes(pub Vec<Note>);
 impl Notes {
     /// Adds a note: the cause in plain words, and what to do.
     pub fn add(&mut self, message: impl Into<String>, help: impl Into<String>) -> &mut Note {
+        self.0.truncate(NOTES_PER_RULE);
         self.0.push_mut(Note::new(message, help))
     }
 }

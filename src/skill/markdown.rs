@@ -6,6 +6,7 @@ use memchr::memmem;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
+use crate::limits::MARKDOWN_BYTES;
 use crate::text::{self, BOM, Span};
 
 /// Whether a file is Markdown, by its name.
@@ -44,12 +45,13 @@ pub struct Anchor {
 
 impl Markdown {
     /// Parses `text` as CommonMark with GitHub's tables and footnotes, from the offset `body`.
+    /// Past [`MARKDOWN_BYTES`], where the parser's tree could fill the memory, nothing is found.
     pub fn parse(text: &str, body: usize) -> Self {
         let body = if body == 0 && text.starts_with(BOM) { BOM.len() } else { body };
         let options = Options::ENABLE_TABLES
             | Options::ENABLE_FOOTNOTES
             | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-        let source = &text[body..];
+        let source = if text.len() > MARKDOWN_BYTES { "" } else { &text[body..] };
         // Only at the very top is `---` frontmatter, and SKILL.md's is already behind us.
         let has_frontmatter = body <= BOM.len() && source.starts_with("---");
         let options = if has_frontmatter {
@@ -175,7 +177,7 @@ pub fn rough_targets(text: &str) -> impl Iterator<Item = &str> {
             _ => return None,
         }
         let rest = text[at + 2..].trim_start();
-        let rest = &rest[..rest.floor_char_boundary(1024)];
+        let rest = &rest[..rest.floor_char_boundary(256)];
         rest.split([')', ' ', '\t', '\r', '\n']).next()
     })
 }

@@ -11,7 +11,9 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 fn pages() -> Vec<String> {
     let docs = fs::read_dir(Path::new(ROOT).join("docs")).unwrap();
     let docs = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
-    docs.filter(|page| page.ends_with(".md")).chain(["README.md".into(), "CONTRIBUTING.md".into()]).collect()
+    docs.filter(|page| page.ends_with(".md"))
+        .chain(["README.md".into(), "CONTRIBUTING.md".into()])
+        .collect()
 }
 
 /// `page` with each `$ command` of its console blocks followed by what it prints.
@@ -29,7 +31,8 @@ fn with_real_output(page: &str) -> String {
         }
         rewritten += line;
         if let Some(command) = command {
-            rewritten += &project.sh(&format!("PATH=$HOME/../bin:$PATH; ({command}) 2>&1 || [ $? = 1 ]"));
+            rewritten +=
+                &project.sh(&format!("PATH=$HOME/../bin:$PATH; ({command}) 2>&1 || [ $? = 1 ]"));
         }
     }
     rewritten
@@ -38,14 +41,19 @@ fn with_real_output(page: &str) -> String {
 #[test]
 fn examples_print_what_the_docs_show() {
     for page in pages() {
-        assert_current(&page, &with_real_output(&fs::read_to_string(Path::new(ROOT).join(&page)).unwrap()));
+        assert_current(
+            &page,
+            &with_real_output(&fs::read_to_string(Path::new(ROOT).join(&page)).unwrap()),
+        );
     }
 }
 
 #[test]
 fn the_example_config_is_valid() {
     let page = fs::read_to_string(Path::new(ROOT).join("docs/configuration.md")).unwrap();
-    let block = |language: &str| page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    let block = |language: &str| {
+        page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
+    };
     let project = Project::new();
     project.write("demo/SKILL.md", block("markdown"));
     assert_eq!(project.verdicts(""), [""; 0]);

@@ -43,7 +43,8 @@ fn every_markdown_file_is_checked_but_templates_and_copied_pages() {
     let project = Project::with_body("Sort it.\n");
     project.write("demo/assets/template.md", "[a](../docs/adr.md)\n");
     project.write("demo/references/web.md", "[a](/docs/a) [b](/docs/b) [c](guide/c.md)\n");
-    assert_eq!(project.verdicts(""), [""; 0]);
+    project.write("demo/references/steps.md", "Then write [the report](report.md).\n");
+    assert_eq!(project.verdicts(""), ["info missing-reference"]);
     project.write("demo/references/guide.md", "\n[next](gone.md)\n");
     project.run("lint").exits(1).says("demo/references/guide.md:2:8").says("`gone.md`");
 }

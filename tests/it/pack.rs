@@ -35,6 +35,11 @@ fn a_version_never_changes() {
     let project = versioned();
     project.run("pack").exits(0).says(ZIP);
     project.run("pack").exits(0).says("unchanged demo@1.0.0");
+    project
+        .chmod("demo/notes.md", 0o755)
+        .run("pack")
+        .exits(0)
+        .says("keeps its old executable bits");
     let packed = project.digest("demo");
     project.write("demo/notes.md", "other");
     project.run("pack").exits(1).says("changed notes.md").says("--version 1.0.1");

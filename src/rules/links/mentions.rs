@@ -1,7 +1,7 @@
 //! Files that SKILL.md names outside links: in prose, or in backticks.
 
-use super::Subject;
-use super::links::{self, OWN_FOLDERS, Survey, WRONG_CASE_REFERENCE};
+use super::{OWN_FOLDERS, Survey, WRONG_CASE_REFERENCE, is_placeholder, left_out, not_bundled};
+use crate::rules::Subject;
 use crate::skill::Reason;
 use crate::skill::reference::{Destination, ROOT_VARIABLES, Reference};
 use crate::text::Span;
@@ -82,10 +82,10 @@ pub(super) fn check(subject: &Subject, survey: &mut Survey) {
             }
             // What git ignores, like an env file, is often what the skill tells its user to create.
             Destination::LeftOut(reason @ Reason::SkillIgnore) if in_backticks => {
-                links::left_out(survey, file, &span, written, reason);
+                left_out(survey, file, &span, written, reason);
             }
-            Destination::Missing(_) if in_backticks && !links::is_placeholder(written) => {
-                links::not_bundled(survey, file, &span, written);
+            Destination::Missing(_) if in_backticks && !is_placeholder(written) => {
+                not_bundled(survey, file, &span, written);
             }
             _ => {}
         }

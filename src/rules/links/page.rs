@@ -1,48 +1,19 @@
-//! Rules on Markdown links. One survey of the skill serves them all.
+//! Judges the links of one Markdown file: which are surely broken, and which only look it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::Part::{Body, File};
-use super::{Check, Group, Note, Notes, Rule, Subject, mentions};
-use crate::finding::Severity;
+use super::{
+    BROKEN_ANCHOR, BROKEN_LINK, ESCAPING_LINK, OWN_FOLDERS, Survey, WRONG_CASE_REFERENCE,
+    is_placeholder, left_out, not_bundled,
+};
+use crate::limits::NOTES_PER_RULE;
 use crate::path;
+use crate::rules::Subject;
 use crate::skill::markdown::{self, Link};
 use crate::skill::reference::{Destination, Reference};
 use crate::text::{self, Span};
 
-/// Folders that by convention hold a skill's own files.
-pub(super) const OWN_FOLDERS: [&str; 8] =
-    ["references", "scripts", "assets", "templates", "examples", "reference", "resources", "rules"];
-
-/// The notes of every link rule, each under its rule's id.
-#[derive(Default)]
-pub(super) struct Survey(Vec<(&'static str, Note)>);
-
-impl Survey {
-    pub fn add(
-        &mut self,
-        rule: &Rule,
-        file: &str,
-        span: &Span,
-        message: String,
-        help: impl Into<String>,
-    ) -> &mut Note {
-        self.0.push_mut((rule.id, Note::new(message, help))).1.file(file).at(span)
-    }
-}
-
-fn report(rule: &Rule, subject: &Subject, notes: &mut Notes) {
-    let survey = subject.links.get_or_init(|| {
-        let mut survey = Survey::default();
-        let pages = subject.skill.files().iter().filter(|file| markdown::is_markdown(&file.path));
-        pages.for_each(|page| check_page(subject, &page.path, &mut survey));
-        mentions::check(subject, &mut survey);
-        survey.0
-    });
-    notes.0.extend(survey.iter().filter(|(id, _)| *id == rule.id).map(|(_, note)| note.clone()));
-}
-
-fn check_page(subject: &Subject, path: &str, survey: &mut Survey) {
+pub(super) fn check(subject: &Subject, path: &str, source: &str, survey: &mut Survey) {
     let needs_a_look = |target| {
         Reference::parse(target).is_some_and(|reference| {
             reference.fragment.is_some()
@@ -54,9 +25,7 @@ fn check_page(subject: &Subject, path: &str, survey: &mut Survey) {
         path.match_indices('/')
             .any(|(at, _)| subject.skill.file(&path::join(&path[..at], path::SKILL_FILE)).is_some())
     };
-    if !subject.text_of(path).is_some_and(|text| markdown::rough_targets(text).any(needs_a_look))
-        || is_nested()
-    {
+    if !markdown::rough_targets(source).any(needs_a_look) || is_nested() {
         return;
     }
     let Some(markdown) = subject.markdown(path) else { return };
@@ -67,24 +36,33 @@ fn check_page(subject: &Subject, path: &str, survey: &mut Survey) {
             let destination = reference.follow(subject.skill, path);
             Some((link, reference, destination))
         });
-    let links: Vec<_> = links.collect();
+    let links: Vec<_> = links.take(NOTES_PER_RULE).collect();
     let is_skill_file = path == subject.skill_file();
+    let is_copy = !is_skill_file && is_web_copy(&links);
+    let is_borrowed = is_copy || is_template(path);
     let mut page = Page {
         subject,
         path,
+        source,
         is_skill_file,
-        is_borrowed: !is_skill_file && is_borrowed(path, &links),
-        anchors: Default::default(),
+        is_borrowed,
+        is_copy,
+        anchors: HashMap::new(),
     };
     for (link, reference, destination) in links {
         page.check(link, &reference, destination, survey);
     }
 }
 
-/// Whether the page's links were written for another place: it is a template or sample, or a copy
-/// of a web page, which gives itself away by links to a site's root or pages.
-fn is_borrowed(path: &str, links: &[(&Link, Reference, Destination)]) -> bool {
+fn is_template(path: &str) -> bool {
     let path = path.to_lowercase();
+    ["template", "example", "sample", "assets/", "fixture", "output"]
+        .iter()
+        .any(|word| path.contains(word))
+}
+
+/// A copy of a web page gives itself away by its links to a site's root or pages.
+fn is_web_copy(links: &[(&Link, Reference, Destination)]) -> bool {
     let is_web = |(_, reference, destination): &&(_, Reference, _)| match destination {
         Destination::Absolute => true,
         Destination::Missing(_) | Destination::Outside(_) => {
@@ -95,24 +73,19 @@ fn is_borrowed(path: &str, links: &[(&Link, Reference, Destination)]) -> bool {
         }
         _ => false,
     };
-    ["template", "example", "sample", "assets/", "fixture", "output"]
-        .iter()
-        .any(|word| path.contains(word))
-        || links.iter().filter(is_web).count() >= 2
-}
-
-pub(super) fn is_placeholder(path: &str) -> bool {
-    path.contains(['{', '}', '<', '>', '$', '*', '[', ']', '|', '…'])
-        || ["...", "path/to", "YYYY", "XXX", "NNN"].iter().any(|mark| path.contains(mark))
+    links.iter().filter(is_web).count() >= 2
 }
 
 struct Page<'a, 's> {
     subject: &'a Subject<'s>,
     path: &'a str,
+    source: &'a str,
     is_skill_file: bool,
+    /// Its links may have been written for another place: it is a template, a sample or a copy.
     is_borrowed: bool,
+    is_copy: bool,
     /// The anchors of each file linked to so far.
-    anchors: std::collections::HashMap<String, HashSet<String>>,
+    anchors: HashMap<String, HashSet<String>>,
 }
 
 impl Page<'_, '_> {
@@ -157,7 +130,8 @@ impl Page<'_, '_> {
                 _ => escape(survey, "leaves the skill"),
             },
             Destination::Missing(path) => {
-                let is_sure = reference.from_root || self.is_own(&path);
+                let is_sure = reference.from_root
+                    || (self.is_own(&path) && !self.may_be_output(link, reference));
                 if is_sure || reference.path.contains(['.', '/']) {
                     self.missing(link, is_sure, survey);
                 }
@@ -187,6 +161,19 @@ impl Page<'_, '_> {
         let is_file = path::split(rest).1.contains('.');
         let in_own_folder = OWN_FOLDERS.contains(&top) || self.subject.skill.has_dir(top);
         in_own_folder && (is_file || (self.is_skill_file && self.subject.skill.has_dir(top)))
+    }
+
+    /// Whether a bare file name stands on a line that speaks of making a file.
+    fn may_be_output(&self, link: &Link, reference: &Reference) -> bool {
+        let before = &self.source[..link.span.start];
+        let line = before[before.ceil_char_boundary(before.len().saturating_sub(200))..]
+            .rsplit('\n')
+            .next();
+        let line = line.unwrap_or_default().to_lowercase();
+        !reference.path.trim_start_matches("./").contains('/')
+            && ["write ", "writes ", "create", "generate", "save", "produce"]
+                .iter()
+                .any(|verb| line.contains(verb))
     }
 
     fn missing(&self, link: &Link, is_sure: bool, survey: &mut Survey) {
@@ -236,10 +223,8 @@ impl Page<'_, '_> {
         let is_line = wanted
             .strip_prefix('l')
             .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        let is_exempt = matches!(&*wanted, "" | "top")
-            || is_line
-            || is_placeholder(&wanted)
-            || self.is_borrowed;
+        let is_exempt =
+            matches!(&*wanted, "" | "top") || is_line || is_placeholder(&wanted) || self.is_copy;
         if is_exempt || !markdown::is_markdown(&page) {
             return;
         }
@@ -267,34 +252,6 @@ impl Page<'_, '_> {
             survey.add(&BROKEN_ANCHOR, self.path, &link.span, message, help);
         }
     }
-}
-
-pub(super) fn not_bundled(survey: &mut Survey, file: &str, span: &Span, written: &str) {
-    let message = format!("`{}` is not a file of the skill", text::shortened(written, 200));
-    survey.add(
-        &MISSING_REFERENCE,
-        file,
-        span,
-        message,
-        "if it is meant to be one, add it or correct the path",
-    );
-}
-
-pub(super) fn left_out(
-    survey: &mut Survey,
-    file: &str,
-    span: &Span,
-    written: &str,
-    reason: crate::skill::Reason,
-) {
-    let message = format!("`{written}` is in the folder, but left out of the skill ({reason})");
-    survey.add(
-        &EXCLUDED_REFERENCE,
-        file,
-        span,
-        message,
-        "bring it back with `!` in .skillignore, or drop the reference",
-    );
 }
 
 fn miscased(
@@ -335,81 +292,3 @@ fn miscased(
         note.fix("Match the file's case", edits);
     }
 }
-
-pub static BROKEN_LINK: Rule = Rule {
-    id: "broken-link",
-    group: Group::Links,
-    severity: Severity::Error,
-    summary: "A Markdown link leads to a bundled file that is not there",
-    explanation: "The agent will try to read it, and fail. Every Markdown file is checked, and a path may start from \
-        the file, from the skill's folder, or with `${CLAUDE_SKILL_DIR}` or `{baseDir}`. Links in code, templates \
-        and copied web pages pass, and a doubtful one is `missing-reference`.",
-    bad: &[Body("See [the guide](references/guide.md).\n")],
-    good: &[
-        Body("See [the guide](references/guide.md).\n"),
-        File("references/guide.md", "# Guide\n"),
-    ],
-    check: Check::Each(|subject, notes| report(&BROKEN_LINK, subject, notes)),
-};
-
-pub static BROKEN_ANCHOR: Rule = Rule {
-    id: "broken-anchor",
-    group: Group::Links,
-    severity: Severity::Warning,
-    summary: "A link's `#anchor` matches no heading",
-    explanation: "Usually the section was renamed or removed. Anchors are GitHub's slugs, and ids given in HTML.",
-    bad: &[Body("See [set-up](#setup).\n\n## Set up\n")],
-    good: &[Body("See [set-up](#set-up).\n\n## Set up\n")],
-    check: Check::Each(|subject, notes| report(&BROKEN_ANCHOR, subject, notes)),
-};
-
-pub static ESCAPING_LINK: Rule = Rule {
-    id: "escaping-link",
-    group: Group::Links,
-    severity: Severity::Warning,
-    summary: "A link leads out of the skill",
-    explanation: "It works in the repository, and breaks once the skill is packed or installed alone. To share a \
-        file between skills, symlink it into each and match it with `shared` in skilter.toml.",
-    bad: &[Body("Follow [the rules](../rules.md).\n"), File("../rules.md", "# Rules\n")],
-    good: &[Body("Follow [the rules](rules.md).\n"), File("rules.md", "# Rules\n")],
-    check: Check::Each(|subject, notes| report(&ESCAPING_LINK, subject, notes)),
-};
-
-pub static WRONG_CASE_REFERENCE: Rule = Rule {
-    id: "wrong-case-reference",
-    group: Group::Links,
-    severity: Severity::Warning,
-    summary: "A bundled file is named in the wrong case",
-    explanation: "It opens on macOS and Windows, and not on Linux, where hosted agents run. Links are checked in \
-        every Markdown file, and can be fixed; names in prose are checked in SKILL.md.",
-    bad: &[Body("To fill in a form, read FORMS.md.\n"), File("forms.md", "# Forms\n")],
-    good: &[Body("To fill in a form, read forms.md.\n"), File("forms.md", "# Forms\n")],
-    check: Check::Each(|subject, notes| report(&WRONG_CASE_REFERENCE, subject, notes)),
-};
-
-pub static EXCLUDED_REFERENCE: Rule = Rule {
-    id: "excluded-reference",
-    group: Group::Links,
-    severity: Severity::Warning,
-    summary: "A reference leads to a file that is left out of the skill",
-    explanation: "The file is on the author's disk, but git or .skillignore keeps it from everyone else.",
-    bad: &[
-        Body("See [the draft](draft.md).\n"),
-        File("draft.md", "# Draft\n"),
-        File(".skillignore", "draft.md\n"),
-    ],
-    good: &[Body("See [the draft](draft.md).\n"), File("draft.md", "# Draft\n")],
-    check: Check::Each(|subject, notes| report(&EXCLUDED_REFERENCE, subject, notes)),
-};
-
-pub static MISSING_REFERENCE: Rule = Rule {
-    id: "missing-reference",
-    group: Group::Links,
-    severity: Severity::Info,
-    summary: "A path that may be meant as a bundled file is not one",
-    explanation: "For a path such as `scripts/x.py` in backticks, and for a link that may be a placeholder or a \
-        file that the skill is about to write. About half of these are real faults.",
-    bad: &[Body("Run `scripts/sort.py --all`.\n")],
-    good: &[Body("Run `scripts/sort.py --all`.\n"), File("scripts/sort.py", "print()\n")],
-    check: Check::Each(|subject, notes| report(&MISSING_REFERENCE, subject, notes)),
-};
