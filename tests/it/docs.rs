@@ -35,7 +35,7 @@ fn with_real_output(page: &str) -> String {
                 &project.sh(&format!("PATH=$HOME/../bin:$PATH; ({command}) 2>&1 || [ $? = 1 ]"));
         }
     }
-    rewritten
+    rewritten.replace(project.root.to_str().unwrap(), "/project")
 }
 
 #[test]
