@@ -63,7 +63,7 @@ fn the_example_config_is_valid() {
 #[test]
 fn links_between_pages_lead_somewhere() {
     let project = Project::with_body("The manual.\n");
-    project.sh(&format!("cd '{ROOT}'; cp -R docs *.md LICENSE-* \"$OLDPWD/demo\""));
+    project.sh(&format!("cd '{ROOT}'; cp -R docs examples *.md LICENSE-* \"$OLDPWD/demo\""));
     assert_eq!(project.verdicts("--select links"), [""; 0]);
 }
 

@@ -38,17 +38,9 @@ pub(super) fn check(subject: &Subject, path: &str, source: &str, survey: &mut Su
         });
     let links: Vec<_> = links.take(NOTES_PER_RULE).collect();
     let is_skill_file = path == subject.skill_file();
-    let is_copy = !is_skill_file && is_web_copy(&links);
-    let is_borrowed = is_copy || is_template(path);
-    let mut page = Page {
-        subject,
-        path,
-        source,
-        is_skill_file,
-        is_borrowed,
-        is_copy,
-        anchors: HashMap::new(),
-    };
+    let is_borrowed = !is_skill_file && (is_template(path) || is_web_copy(&links));
+    let mut page =
+        Page { subject, path, source, is_skill_file, is_borrowed, anchors: HashMap::new() };
     for (link, reference, destination) in links {
         page.check(link, &reference, destination, survey);
     }
@@ -83,7 +75,6 @@ struct Page<'a, 's> {
     is_skill_file: bool,
     /// Its links may have been written for another place: it is a template, a sample or a copy.
     is_borrowed: bool,
-    is_copy: bool,
     /// The anchors of each file linked to so far.
     anchors: HashMap<String, HashSet<String>>,
 }
@@ -223,8 +214,10 @@ impl Page<'_, '_> {
         let is_line = wanted
             .strip_prefix('l')
             .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        let is_exempt =
-            matches!(&*wanted, "" | "top") || is_line || is_placeholder(&wanted) || self.is_copy;
+        let is_exempt = matches!(&*wanted, "" | "top")
+            || is_line
+            || is_placeholder(&wanted)
+            || self.is_borrowed;
         if is_exempt || !markdown::is_markdown(&page) {
             return;
         }
