@@ -49,7 +49,7 @@ pub(super) struct Served {
     pub is_local: bool,
     pub dir: Option<PathBuf>,
     content: Content,
-    json: OnceLock<String>,
+    json: OnceLock<Box<str>>,
 }
 
 pub(super) enum Content {
@@ -177,7 +177,7 @@ impl Served {
 
     /// The entry as JSON, written once.
     pub fn entry_json(&self) -> &str {
-        self.json.get_or_init(|| serde_json::json!(self.entry()).to_string())
+        self.json.get_or_init(|| serde_json::json!(self.entry()).to_string().into())
     }
 
     fn file(&self, path: &str) -> Option<(usize, &FileRecord)> {
