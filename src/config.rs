@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::error::{Error, IoContext, Result};
-use crate::text;
+use crate::{stored, text};
 
 pub const CONFIG_FILE: &str = "skilter.toml";
 pub const LOCK_FILE: &str = "skilter.lock";
@@ -150,11 +150,10 @@ fn globs(patterns: &[String]) -> Result<GlobSet> {
 }
 
 fn explain(text: &str, error: &toml::de::Error) -> Error {
-    let start = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
     let message = error.message();
     // serde words it as: unknown field `given`, expected one of `a`, `b`
     let mut quoted = message.split('`').skip(1).step_by(2);
     let given = quoted.next().filter(|_| message.starts_with("unknown")).unwrap_or_default();
     let help = text::suggest(given, quoted, "docs/configuration.md describes each setting");
-    Error::failed(format!("line {}: {message}", text::position(text, start).0)).with_help(help)
+    Error::failed(stored::toml_message(text, error)).with_help(help)
 }

@@ -93,20 +93,20 @@ impl miette::Diagnostic for Error {
 /// Puts the path into an I/O error, which the standard library leaves out.
 pub(crate) trait IoContext<T> {
     fn or_cannot(self, action: &str, path: &Path) -> Result<T>;
+
+    /// As [`Self::or_cannot`], with `None` where there is no such file.
+    fn unless_absent(self, action: &str, path: &Path) -> Result<Option<T>>;
 }
 
 impl<T> IoContext<T> for io::Result<T> {
     fn or_cannot(self, action: &str, path: &Path) -> Result<T> {
         self.map_err(|cause| Error::io(action, path, &cause))
     }
-}
 
-/// Refuses a stored file whose format is newer than `known`, before its other fields are misread.
-pub(crate) fn check_format(file: &Path, found: u32, known: u32) -> Result<()> {
-    if found <= known {
-        return Ok(());
+    fn unless_absent(self, action: &str, path: &Path) -> Result<Option<T>> {
+        match self {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+            result => result.map(Some).or_cannot(action, path),
+        }
     }
-    let file = file.display();
-    Err(Error::failed(format!("{file} has format {found}, and this skilter reads up to {known}"))
-        .with_help("upgrade skilter"))
 }

@@ -50,6 +50,7 @@ pub mod limits;
 pub mod path;
 pub mod platform;
 pub mod state;
+mod stored;
 pub mod text;
 pub mod tree;
 pub mod watch;

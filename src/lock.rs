@@ -1,18 +1,18 @@
 //! `skilter.lock`: the skills that were synced into a project, and those pushed from it.
 
 use std::collections::{BTreeMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use crate::config::LOCK_FILE;
 use crate::digest::Digest;
-use crate::error::{self, Error, IoContext, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::path::RelPath;
 use crate::skill::Skill;
 use crate::tree::{Disk, Tree};
-use crate::{atomic, limits, text};
+use crate::{atomic, limits, stored};
 
 const FORMAT: u32 = 1;
 
@@ -81,9 +81,9 @@ impl Lock {
     /// Reads the lock of the project at `root`. A project without one has an empty lock.
     pub fn read(root: &Path) -> Result<Self> {
         let file = root.join(LOCK_FILE);
-        match Disk.read(&file, limits::LOCK_BYTES) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
-            read => Self::parse(&file, &String::from_utf8_lossy(&read.or_cannot("read", &file)?.0)),
+        match Disk.read(&file, limits::LOCK_BYTES).unless_absent("read", &file)? {
+            Some((bytes, _)) => Self::parse(&file, &String::from_utf8_lossy(&bytes)),
+            None => Ok(Self::default()),
         }
     }
 
@@ -94,12 +94,9 @@ impl Lock {
                 .about(file.display())
                 .with_help("resolve any merge conflict in it, or restore it from version control")
         };
-        let located = |cause: toml::de::Error| {
-            let start = text.floor_char_boundary(cause.span().map_or(0, |span| span.start));
-            invalid(format!("line {}: {}", text::position(text, start).0, cause.message()))
-        };
-        let parsed: Versioned<toml::Table> = toml::from_str(text).map_err(located)?;
-        error::check_format(file, parsed.format, FORMAT)?;
+        let parsed: Versioned<toml::Table> =
+            toml::from_str(text).map_err(|cause| invalid(stored::toml_message(text, &cause)))?;
+        stored::check_format(file, parsed.format, FORMAT)?;
         let lock: Self = parsed.content.try_into().map_err(|cause| invalid(cause.to_string()))?;
         match lock.synced.iter().find(|(_, pin)| pin.digest != digest_of(&pin.files)) {
             Some((dir, _)) => {

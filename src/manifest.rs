@@ -2,17 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
 use crate::digest::{self, Digest};
-use crate::error::{self, Error, IoContext, Result};
+use crate::error::{Error, Result};
 use crate::path::{self, RelPath, SKILL_FILE};
 use crate::skill::{File, Skill};
-use crate::text::{self, BOM};
+use crate::{stored, text};
 
 const FORMAT: u32 = 1;
 
@@ -50,19 +49,8 @@ impl Manifest {
 
     /// Reads a manifest, and checks each skill's digest against its own list of files.
     pub fn read(file: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Head {
-            format: u32,
-        }
-        let invalid = |why: String| {
-            Error::failed(format!("{} is not a manifest: {why}", file.display()))
-                .with_help("write one with `skilter manifest > FILE`")
-        };
-        let text = fs::read_to_string(file).or_cannot("read", file)?;
-        let text = text.trim_start_matches(BOM);
-        let head: Head = serde_json::from_str(text).map_err(|why| invalid(why.to_string()))?;
-        error::check_format(file, head.format, FORMAT)?;
-        let manifest: Self = serde_json::from_str(text).map_err(|why| invalid(why.to_string()))?;
+        let help = "write one with `skilter manifest > FILE`";
+        let manifest: Self = stored::read_json(file, FORMAT, "manifest", help)?;
         match manifest.skills.iter().find(|skill| skill.digest != digest_of(&skill.files)) {
             None => Ok(manifest),
             Some(Record { name, .. }) => {

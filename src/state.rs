@@ -1,7 +1,7 @@
 //! What is kept for the user on this machine, out of reach of a project's files.
 
 use std::path::PathBuf;
-use std::{env, fs, io};
+use std::{env, fs};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -28,9 +28,8 @@ impl StateFile {
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Result<Option<T>> {
-        let bytes = match fs::read(&self.0) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
-            read => read.or_cannot("read", &self.0)?,
+        let Some(bytes) = fs::read(&self.0).unless_absent("read", &self.0)? else {
+            return Ok(None);
         };
         // The parser's message is left out, since it could quote a token.
         serde_json::from_slice(&bytes).map(Some).map_err(|_| {
@@ -49,10 +48,7 @@ impl StateFile {
 
     /// Deletes the file, and says whether there was one.
     pub fn remove(&self) -> Result<bool> {
-        match fs::remove_file(&self.0) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(false),
-            removed => removed.map(|()| true).or_cannot("remove", &self.0),
-        }
+        Ok(fs::remove_file(&self.0).unless_absent("remove", &self.0)?.is_some())
     }
 
     /// Waits for other processes that are changing the file.

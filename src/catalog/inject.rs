@@ -1,7 +1,7 @@
 //! Keeps a catalog between two marker lines of a file, and every other byte as it is.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use crate::atomic;
 use crate::error::{Error, IoContext, Result};
@@ -49,10 +49,8 @@ impl Target {
     }
 
     pub fn plan(&self, catalog: &str) -> Result<Plan> {
-        let old = match fs::read_to_string(&self.file) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => String::new(),
-            read => read.or_cannot("read", &self.file)?,
-        };
+        let old =
+            fs::read_to_string(&self.file).unless_absent("read", &self.file)?.unwrap_or_default();
         let block = block(&old).map_err(|error| error.about(self.file.display()))?;
         let Span { start, end } = block.clone().unwrap_or(old.len()..old.len());
         let (before, after) = (&old[..start], &old[end..]);

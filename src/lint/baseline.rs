@@ -6,11 +6,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, IoContext, Result, check_format};
+use crate::error::{IoContext, Result};
 use crate::finding::Finding;
 use crate::report::fingerprint::Fingerprints;
 use crate::rules::redact;
-use crate::{atomic, path};
+use crate::{atomic, path, stored};
 
 const FORMAT: u32 = 1;
 
@@ -38,18 +38,12 @@ impl Baseline {
     }
 
     pub fn read(file: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u32,
-        }
-        let help = "make one with `skilter lint --write-baseline FILE`";
-        let bytes = fs::read(file).or_cannot("read", file).map_err(|e| e.with_help(help))?;
-        let invalid = |cause| {
-            Error::failed(format!("{} is not a baseline: {cause}", file.display())).with_help(help)
-        };
-        let header: Header = serde_json::from_slice(&bytes).map_err(invalid)?;
-        check_format(file, header.format, FORMAT)?;
-        serde_json::from_slice(&bytes).map_err(invalid)
+        stored::read_json(
+            file,
+            FORMAT,
+            "baseline",
+            "make one with `skilter lint --write-baseline FILE`",
+        )
     }
 
     /// Replaces nothing but another baseline: a forgotten FILE makes the next argument the file.

@@ -1,6 +1,5 @@
 //! An installed skill as it is on disk, with no ignore file applied.
 
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -31,13 +30,10 @@ pub struct Folder {
 
 impl Site {
     pub fn read(dir: &Path) -> Result<Self> {
-        match Disk.kind(dir) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Self::Vacant),
-            kind => {
-                if kind.or_cannot("read", dir)? != Kind::Dir {
-                    return Ok(Self::Foreign);
-                }
-            }
+        match Disk.kind(dir).unless_absent("read", dir)? {
+            None => return Ok(Self::Vacant),
+            Some(Kind::Dir) => {}
+            Some(_) => return Ok(Self::Foreign),
         }
         let (reader, mut files, mut others) = (Reader::new(Arc::new(Disk)), Vec::new(), Vec::new());
         let mut pending = vec![(String::new(), 0)];

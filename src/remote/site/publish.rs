@@ -157,9 +157,9 @@ impl Draft {
     /// Read anew, since another push may have had its turn since the listing.
     fn read(&self, layout: Layout) -> Result<Index> {
         let file = self.dir.join(layout.index());
-        let index = match Disk.read(&file, REPLY_BYTES) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Index::empty(layout),
-            read => Index::parse(&read.or_cannot("read", &file)?.0, &layout.index())?,
+        let index = match Disk.read(&file, REPLY_BYTES).unless_absent("read", &file)? {
+            Some((bytes, _)) => Index::parse(&bytes, &layout.index())?,
+            None => Index::empty(layout),
         };
         if index.is(layout) {
             return Ok(index);
@@ -186,8 +186,5 @@ fn temporary_in(dir: &Path) -> Vec<PathBuf> {
 }
 
 fn remove<'a>(path: &'a Path, how: impl Fn(&'a Path) -> io::Result<()>) -> Result<()> {
-    match how(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
-        removed => removed.or_cannot("remove", path),
-    }
+    how(path).unless_absent("remove", path).map(drop)
 }
