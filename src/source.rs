@@ -16,7 +16,7 @@ use crate::remote::{self, Access, Address, Entry, Listing, Remote};
 use crate::skill::Skill;
 use crate::store::{self, Store};
 use crate::tree::{Disk, Memory, Tree};
-use crate::{archive, path, text};
+use crate::{archive, text};
 
 /// What a SOURCE on the command line stands for.
 #[derive(Clone, Debug)]
@@ -119,33 +119,28 @@ impl Loader<'_> {
     }
 
     /// Opens a remote for as long as `work` takes, with its listing of the skills that are wanted.
-    pub fn with_listing<T>(
+    fn with_listing<T>(
         &self,
         address: &Address,
         work: impl AsyncFnOnce(&dyn Remote, Listing) -> Result<T>,
     ) -> Result<T> {
-        remote::block_on(async {
-            let remote = remote::connect(address, self.config, &self.access).await?;
-            let listing =
-                if self.only.is_empty() { remote.list() } else { remote.find(&self.only) };
-            let result = async {
-                let mut listing = listing.await?;
-                listing.entries.retain(|entry| self.wants(&entry.name));
-                work(&*remote, listing).await
-            };
-            let result = result.await;
-            remote.close().await;
-            result
+        remote::with_open(address, self.config, &self.access, |remote| {
+            let mut listing = remote::block_on(remote.find(&self.only))?;
+            listing.entries.retain(|entry| self.wants(&entry.name));
+            remote::block_on(work(remote, listing))
         })
+    }
+
+    /// What a remote lists of the skills that are wanted. Reads none of their files.
+    pub fn listing(&self, address: &Address) -> Result<Listing> {
+        self.with_listing(address, async |_, listing| Ok(listing))
     }
 
     fn download(&self, address: &Address) -> Result<Found> {
         self.with_listing(address, async |remote, listing| {
             let fetch = async |entry: &Entry| {
                 let mut skill = remote.fetch(entry, None).await?;
-                skill.root = format!("{address}#{}", entry.path);
-                skill.folder = Some(path::split(&entry.path).1.to_owned());
-                skill.below_source = entry.path.clone();
+                entry.label(&mut skill, address);
                 Ok(skill)
             };
             let mut found = Found { errors: listing.errors, ..Found::default() };

@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
 use crate::finding::Severity;
 use crate::lint::{self, Linter};
 use crate::path::{self, SKILL_FILE};
-use crate::remote::{self, Address, Service};
+use crate::remote::{Address, Entry, Service};
 use crate::rules::Group;
 use crate::skill::{Skill, recover, yaml};
 use crate::source::{Loader, Source};
@@ -107,9 +107,7 @@ impl Catalog {
         let mut catalog = Self::default();
         for text in sources {
             let added = match Source::parse(text, loader.config)? {
-                Source::Remote(address) => {
-                    remote::block_on(catalog.add_remote(loader, &address, base))
-                }
+                Source::Remote(address) => catalog.add_remote(loader, &address, base),
                 source => catalog.add_local(loader, &source, &gate, base),
             };
             added.map_err(Error::into_failure)?;
@@ -134,14 +132,14 @@ impl Catalog {
             Ok(is_invocable(&skill).then(|| Item {
                 name: skill.name().to_owned(),
                 description: skill.description().to_owned(),
-                path: location(&skill).map(|file| path::slashed(&relative(&file, base))),
+                path: location(&skill).map(|file| shown(&file, base)),
                 uri: None,
             }))
         };
         self.errors.extend(found.errors);
-        for item in
-            found.skills.into_par_iter().chain(found.husks).map(item).collect::<Vec<Result<_>>>()
-        {
+        let items: Vec<Result<_>> =
+            found.skills.into_par_iter().chain(found.husks).map(item).collect();
+        for item in items {
             match item {
                 Ok(item) => self.items.extend(item),
                 Err(error) => self.errors.push(error),
@@ -151,35 +149,25 @@ impl Catalog {
     }
 
     /// Takes the listing's word, and reads no skill.
-    async fn add_remote(
+    fn add_remote(
         &mut self,
-        loader: &Loader<'_>,
+        loader: &Loader,
         address: &Address,
         base: Option<&Path>,
     ) -> Result<()> {
-        let remote = remote::connect(address, loader.config, &loader.access).await?;
-        let listing = remote.list().await;
-        remote.close().await;
-        let listing = listing?;
+        let listing = loader.listing(address)?;
         self.errors.extend(listing.errors);
         self.notes.extend(listing.notes.iter().map(|note| format!("{address}: {note}")));
-        for mut entry in listing.entries {
-            if loader.wants(&entry.name) && entry.frontmatter.as_ref().is_none_or(allows_invocation)
-            {
-                let is_mcp = address.target() == Some("mcp");
-                let (path, uri) = match entry.locations.remove(SKILL_FILE).filter(|_| is_mcp) {
+        // Only a child process has its paths on this machine.
+        let base = base.filter(|_| matches!(address.service, Service::McpStdio(_)));
+        for Entry { name, id, description, frontmatter, mut locations, .. } in listing.entries {
+            if frontmatter.as_ref().is_none_or(allows_invocation) {
+                let (path, uri) = match locations.remove(SKILL_FILE).filter(|_| address.is_mcp()) {
                     Some(uri) if uri.contains("://") => (None, Some(uri)),
-                    file => (file, Some(entry.id).filter(|id| id.ends_with(SKILL_FILE))),
+                    file => (file, Some(id).filter(|id| id.ends_with(SKILL_FILE))),
                 };
-                // Only a child process has its paths on this machine.
-                let base = base.filter(|_| matches!(address.service, Service::McpStdio(_)));
-                let path = path.map(|file| path::slashed(&relative(file.as_ref(), base)));
-                self.items.push(Item {
-                    name: entry.name,
-                    description: entry.description,
-                    path,
-                    uri,
-                });
+                let path = path.map(|file| shown(file.as_ref(), base));
+                self.items.push(Item { name, description, path, uri });
             }
         }
         Ok(())
@@ -194,10 +182,9 @@ fn location(skill: &Skill) -> Option<PathBuf> {
     Some(as_typed.as_deref().unwrap_or(dir).join(SKILL_FILE))
 }
 
-fn relative(file: &Path, base: Option<&Path>) -> PathBuf {
-    let from = |(steps, above)| {
-        let rest = file.strip_prefix(above).ok()?;
-        Some(std::iter::repeat_n("..", steps).collect::<PathBuf>().join(rest))
-    };
-    base.and_then(|base| base.ancestors().enumerate().find_map(from)).unwrap_or_else(|| file.into())
+fn shown(file: &Path, base: Option<&Path>) -> String {
+    match base {
+        Some(base) if file.is_absolute() => path::relative(base, file),
+        _ => path::slashed(file),
+    }
 }

@@ -127,7 +127,7 @@ impl Args {
 }
 
 fn listing(loader: &Loader, address: &remote::Address) -> Result<Vec<Result<Row>>> {
-    let listing = loader.with_listing(address, async |_, listing| Ok(listing))?;
+    let listing = loader.listing(address)?;
     let rows = listing.entries.into_iter().map(|entry| Ok(Row::of_entry(entry)));
     Ok(rows.chain(listing.errors.into_iter().map(Err)).collect())
 }

@@ -59,6 +59,7 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<()> {
         let config = &session.config;
         let address = Address::require(&self.remote, config)?;
+        address.check_fit_for_lock()?;
         self.check(&address, config)?;
         let targets = address.target().map(String::from).into_iter().collect();
         let linter = Linter::new(config, &Options { targets, ..Options::default() })?;
@@ -74,22 +75,19 @@ impl Args {
         let turn = (!self.dry_run).then(|| Turn::wait(&config.root)).transpose()?;
         let lock = Lock::read(&config.root)?;
         let loader = self.source.load.loader(session);
-        let remote = remote::block_on(remote::connect(&address, config, &loader.access))?;
         let progress = Progress::new(&session.ui);
-        let push = Push {
-            remote: &*remote,
-            address: &self.remote,
-            config,
-            store: &loader.store,
-            lock: &lock,
-            force: self.force,
-            id: self.id.as_deref(),
-            tick: &|| progress.0.inc(1),
-        };
-        let pushed = self.push(session, &push, skills, turn, &progress);
-        remote::block_on(async {
-            remote.close().await;
-            pushed
+        remote::with_open(&address, config, &loader.access, |remote| {
+            let push = Push {
+                remote,
+                address: &self.remote,
+                config,
+                store: &loader.store,
+                lock: &lock,
+                force: self.force,
+                id: self.id.as_deref(),
+                tick: &|| progress.0.inc(1),
+            };
+            self.push(session, &push, skills, turn, &progress)
         })
     }
 

@@ -59,7 +59,8 @@ impl Push<'_> {
             }
             tokio::time::sleep(backoff(round)).await;
             let names: Vec<_> = pending.iter().map(|step| step.name.clone()).collect();
-            let listed = self.remote.find(&names).await.map(|listing| by_name(listing.entries));
+            let listed =
+                self.remote.find_for_push(&names).await.map(|listing| by_name(listing.entries));
             let looks = stream::iter(&mut pending).map(|step| self.recover(step, &listed));
             looks.buffer_unordered(CONCURRENCY).collect::<()>().await;
             pending.retain(|step| step.is_write() && step.error.is_some());

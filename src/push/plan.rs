@@ -29,7 +29,7 @@ impl Push<'_> {
         let seen = &Seen::new(self);
         let names: Vec<_> = skills.iter().map(|skill| skill.name.clone()).collect();
         let mut steps: Vec<Step> = remote::block_on(async {
-            let listed = &by_name(self.remote.find(&names).await?.entries);
+            let listed = &by_name(self.remote.find_for_push(&names).await?.entries);
             let step = async |outgoing: Outgoing| {
                 let name = outgoing.name.clone();
                 let mut step =

@@ -25,8 +25,7 @@ impl Push<'_> {
     pub fn prune(&self, steps: &[Step], searched: &[PathBuf]) -> Result<Pruning> {
         let seen = Seen::new(self);
         let present: HashSet<_> = steps.iter().map(|step| &step.name).collect();
-        // Unlike `list`, this takes a site that does not exist yet for an empty one.
-        let listed = by_name(remote::block_on(self.remote.find(&[]))?.entries);
+        let listed = by_name(remote::block_on(self.remote.find_for_push(&[]))?.entries);
         let mut candidates = Vec::new();
         for (name, entries) in listed.into_iter().filter(|(name, _)| !present.contains(name)) {
             let folders = self.folders_gone(&name, searched, &seen)?;

@@ -8,6 +8,7 @@ use url::Url;
 
 use crate::config::{Config, RemoteSettings};
 use crate::error::{Error, Result};
+use crate::rules;
 
 /// The service that a remote speaks, with what it needs to be reached.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,6 +64,20 @@ impl Address {
         }
     }
 
+    pub fn is_mcp(&self) -> bool {
+        matches!(self.service, Service::McpHttp(_) | Service::McpStdio(_))
+    }
+
+    /// Refuses an address that would take a credential into the lock. A name takes only itself.
+    pub fn check_fit_for_lock(&self) -> Result<()> {
+        if self.named.is_some() || !holds_credential(self) {
+            return Ok(());
+        }
+        let why = "the remote's address seems to hold a credential, and would go into the lock";
+        let help = "pass it in SKILTER_TOKEN or --header, or to a command in its environment";
+        Err(Error::failed(why).with_help(help))
+    }
+
     /// The lint target whose rules a push to this remote must meet.
     pub fn target(&self) -> Option<&'static str> {
         match self.service {
@@ -103,15 +118,24 @@ impl Service {
             "site" => Self::SiteDir(rest.to_owned()),
             "oci" => {
                 let repo = rest.strip_prefix("//").map(|repo| repo.trim_end_matches('/'));
-                Self::Oci(
-                    repo.filter(|r| !r.is_empty())
-                        .ok_or_else(|| expected("oci://host/repo"))?
-                        .into(),
-                )
+                let repo = repo.filter(|repo| !repo.is_empty());
+                Self::Oci(repo.ok_or_else(|| expected("oci://host/repo"))?.into())
             }
             _ => return Ok(None),
         }))
     }
+}
+
+fn holds_credential(address: &Address) -> bool {
+    const ENDINGS: [&str; 7] = ["token", "key", "secret", "auth", "password", "sig", "signature"];
+    let names_one = |key: &str| ENDINGS.iter().any(|ending| key.to_lowercase().ends_with(ending));
+    let in_query = match &address.service {
+        Service::McpHttp(url) | Service::SiteUrl(url) => {
+            url.query_pairs().any(|(key, _)| names_one(&key))
+        }
+        _ => false,
+    };
+    in_query || rules::redact(&address.url) != address.url
 }
 
 fn not_a_remote(text: &str) -> Error {

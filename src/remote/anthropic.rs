@@ -10,7 +10,8 @@ use serde::Deserialize;
 use tokio::sync::Mutex;
 
 use super::api::{self, Endpoint, Upload};
-use super::http::{Credential, Http};
+use super::credential::Credential;
+use super::http::Http;
 use super::{CONCURRENCY, Entry, Listing, Remote};
 use crate::error::{Error, Result};
 use crate::skill::Skill;

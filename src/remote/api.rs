@@ -7,7 +7,8 @@ use reqwest::multipart::{Form, Part};
 use serde::de::DeserializeOwned;
 use url::Url;
 
-use super::http::{self, Credential, Http};
+use super::credential::{Credential, variable};
+use super::http::Http;
 use super::{Entry, web_url};
 use crate::error::{Error, Result};
 use crate::limits::PAGES;
@@ -25,7 +26,7 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn url(&self) -> Result<Url> {
-        let base = http::variable(self.base_variable);
+        let base = variable(self.base_variable);
         web_url(base.as_deref().unwrap_or(self.base)).map_err(|e| e.about(self.base_variable))
     }
 

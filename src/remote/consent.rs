@@ -1,12 +1,10 @@
 //! Consent to run a command, or to send a variable, that only the project's files name.
 
-use super::{Access, Address, Service, http};
+use super::credential::{TOKEN_VARIABLE, variable};
+use super::{Access, Address, Service};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::state::StateFile;
-
-/// The bearer token for an MCP server that is named on the command line.
-pub const TOKEN_VARIABLE: &str = "SKILTER_TOKEN";
 
 /// Fails unless the user typed, or has agreed to, everything that reaching `address` does.
 pub(super) fn require(address: &Address, config: &Config, access: &Access) -> Result<()> {
@@ -42,7 +40,7 @@ fn deed(address: &Address, config: &Config, access: &Access) -> Option<String> {
     let (_, settings) = address.named.as_ref()?;
     let mut sent: Vec<_> = settings.token_env.iter().map(|name| format!("${name}")).collect();
     if matches!(address.service, Service::McpHttp(_)) && address.locked.is_none() {
-        if sent.is_empty() && http::variable(TOKEN_VARIABLE).is_some() {
+        if sent.is_empty() && variable(TOKEN_VARIABLE).is_some() {
             sent.push(format!("${TOKEN_VARIABLE}"));
         }
         sent.extend(access.headers.keys().map(|name| format!("your {name} header")));

@@ -6,9 +6,7 @@ use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
 use futures::{Stream, StreamExt};
-use reqwest::header::{
-    AUTHORIZATION, CONTENT_LENGTH, HeaderMap, HeaderName, HeaderValue, LOCATION,
-};
+use reqwest::header::{CONTENT_LENGTH, HeaderMap, HeaderValue, LOCATION};
 use reqwest::{Client, ClientBuilder, Method, Request, RequestBuilder, Response, StatusCode};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
@@ -16,8 +14,9 @@ use tokio::sync::{Mutex, Semaphore};
 use tokio::time::timeout;
 use url::{Origin, Url};
 
+use super::credential::{Credential, header_value, redacted, variable};
 use super::retry::{Failure, retrying};
-use super::{Address, CONCURRENCY, is_loopback, web_url};
+use super::{CONCURRENCY, is_loopback, web_url};
 use crate::error::{Error, Result};
 use crate::limits::{
     CONNECT_TIMEOUT, REDIRECTS, REPLY_BYTES, SILENCE_TIMEOUT, SLOWEST_UPLOAD, TRANSFER_TIMEOUT,
@@ -45,51 +44,6 @@ pub fn client_builder(url: &Url) -> ClientBuilder {
 
 fn is_local(url: &Url) -> bool {
     url.host_str().is_some_and(is_loopback)
-}
-
-/// An environment variable, unless it is unset or blank.
-pub fn variable(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok()?;
-    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-/// A token from the environment. It has no `Debug`, so that it cannot be printed by accident.
-#[derive(Clone)]
-pub struct Credential {
-    pub variable: String,
-    pub token: String,
-    pub header: HeaderName,
-    pub value: HeaderValue,
-}
-
-impl Credential {
-    /// The token that the remote's `token-env` names, if it has that setting.
-    pub fn named_by(address: &Address) -> Result<Option<Self>> {
-        let Some((_, settings)) = &address.named else { return Ok(None) };
-        let read = |name| Self::from_env(name, settings.token_header.as_deref());
-        settings.token_env.as_deref().map(read).transpose()
-    }
-
-    /// Reads the token in `name`, to be sent as it is in `header`, or else as a bearer token.
-    pub fn from_env(name: &str, header: Option<&str>) -> Result<Self> {
-        let token = variable(name).ok_or_else(|| {
-            Error::failed(format!("{name} is not set")).with_help("set it to the remote's token")
-        })?;
-        let header = header.map_or(Ok(AUTHORIZATION), |header| {
-            header.parse().map_err(|_| Error::failed(format!("`{header}` is not a header's name")))
-        })?;
-        let bare = token.strip_prefix("Bearer ").unwrap_or(&token).to_owned();
-        let value = if header == AUTHORIZATION { format!("Bearer {bare}") } else { token };
-        Ok(Self { value: header_value(name, &value)?, variable: name.into(), token: bare, header })
-    }
-}
-
-fn header_value(variable: &str, value: &str) -> Result<HeaderValue> {
-    let mut value = HeaderValue::from_str(value).map_err(|_| {
-        Error::failed(format!("{variable} holds a character that a header cannot carry"))
-    })?;
-    value.set_sensitive(true);
-    Ok(value)
 }
 
 /// Requests to one service.
@@ -279,13 +233,6 @@ impl Http {
         let message = format!("{} {what}", shown(url));
         Error::failed(redacted(&message, self.credential.iter().map(|c| c.token.as_str())))
     }
-}
-
-/// A host's words without the `secrets`, and no longer than a message should be.
-pub fn redacted<'a>(message: &str, secrets: impl IntoIterator<Item = &'a str>) -> String {
-    let secrets = secrets.into_iter().filter(|secret| !secret.is_empty());
-    let message = secrets.fold(message.to_owned(), |text, secret| text.replace(secret, "***"));
-    text::shortened(&message, 500).into_owned()
 }
 
 /// The innermost error, which is the one that says "connection refused" or names a certificate.

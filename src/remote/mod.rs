@@ -4,6 +4,7 @@ mod address;
 mod anthropic;
 mod api;
 pub mod consent;
+mod credential;
 mod hasmcp;
 pub mod http;
 pub mod mcp;
@@ -28,7 +29,7 @@ use crate::config::Config;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::manifest::FileRecord;
-use crate::path::RelPath;
+use crate::path::{self, RelPath};
 use crate::skill::{File, Skill};
 
 /// How many skills are sent or fetched at once.
@@ -58,6 +59,13 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Labels the `skill` that was fetched for this entry as being at `address`.
+    pub fn label(&self, skill: &mut Skill, address: &Address) {
+        skill.root = format!("{address}#{}", self.path);
+        skill.folder = Some(path::split(&self.path).1.to_owned());
+        skill.below_source.clone_from(&self.path);
+    }
+
     /// A skill on a remote that has no folders.
     fn new(name: impl Into<String>, id: impl Into<String>, description: Option<String>) -> Self {
         let (name, id, description) = (name.into(), id.into(), description.unwrap_or_default());
@@ -94,9 +102,14 @@ pub trait Remote: Send + Sync {
     async fn list(&self) -> Result<Listing>;
 
     /// A listing with at least the skills of these names, which even a registry without a
-    /// catalog can give.
+    /// catalog can give. With no names, it has every skill.
     async fn find(&self, _names: &[String]) -> Result<Listing> {
         self.list().await
+    }
+
+    /// As [`Self::find`], for a push, to which a remote that does not exist yet is an empty one.
+    async fn find_for_push(&self, names: &[String]) -> Result<Listing> {
+        self.find(names).await
     }
 
     /// Every version that the remote keeps of a skill, live or not, each fit for [`Self::fetch`].
@@ -183,7 +196,7 @@ pub async fn connect(
     access: &Access,
 ) -> Result<Box<dyn Remote>> {
     consent::require(address, config, access)?;
-    let credential = || http::Credential::named_by(address);
+    let credential = || credential::Credential::named_by(address);
     Ok(match &address.service {
         Service::McpHttp(_) | Service::McpStdio(_) => {
             Box::new(mcp::Mcp::open(address, config, access).await?)
@@ -193,7 +206,22 @@ pub async fn connect(
         Service::OpenAi => Box::new(openai::OpenAi::connect(credential()?)?),
         Service::SiteDir(dir) => Box::new(site::Site::in_folder(address.dir(config).join(dir))?),
         Service::SiteUrl(url) => Box::new(site::Site::on_web(url.clone(), credential()?)),
-        Service::Oci(location) => Box::new(oci::Oci::connect(location, credential()?)?),
+        Service::Oci(location) => Box::new(oci::Oci::connect(location, credential()?).await?),
+    })
+}
+
+/// Opens the remote at `address` for as long as `work` takes, and closes it whatever happens.
+pub fn with_open<T>(
+    address: &Address,
+    config: &Config,
+    access: &Access,
+    work: impl FnOnce(&dyn Remote) -> Result<T>,
+) -> Result<T> {
+    let remote = block_on(connect(address, config, access))?;
+    let done = work(&*remote);
+    block_on(async {
+        remote.close().await;
+        done
     })
 }
 

@@ -6,7 +6,8 @@ use reqwest::multipart::Form;
 use serde::Deserialize;
 
 use super::api::{self, Endpoint, Upload};
-use super::http::{Credential, Http};
+use super::credential::Credential;
+use super::http::Http;
 use super::{Entry, Listing, Remote};
 use crate::error::{Error, Result};
 use crate::skill::Skill;

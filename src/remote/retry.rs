@@ -58,6 +58,11 @@ impl Failure {
         Self::new(error.with_help(NETWORK_HELP), fate)
     }
 
+    /// Whether asking again could get another answer.
+    pub fn may_pass(&self) -> bool {
+        self.fate != Fate::Final
+    }
+
     /// An answer began and did not end.
     pub fn cut_off(error: Error) -> Self {
         Self::new(error.with_help(NETWORK_HELP), Fate::Unknown)
@@ -96,7 +101,7 @@ where
     let mut failures = 0;
     loop {
         let mut failure = match attempt().await {
-            Err(failure) if failure.fate != Fate::Final => failure,
+            Err(failure) if failure.may_pass() => failure,
             settled => return settled,
         };
         failures += 1;

@@ -14,8 +14,8 @@ use super::{blocking, held};
 use crate::error::{Error, Result};
 use crate::limits::{DESCRIPTION_CHARS, SKILL_BYTES, SKILL_FILES, UPSTREAM_POLL, UPSTREAM_REST};
 use crate::manifest::{self, Record};
-use crate::path::{self, RelPath};
-use crate::remote::{self, Address, Entry, Remote, Service};
+use crate::path::RelPath;
+use crate::remote::{self, Address, Entry, Remote};
 
 /// A remote, and what it last listed.
 pub(super) struct Upstream {
@@ -50,9 +50,8 @@ impl Link {
             return Ok(remote.clone());
         }
         let loader = &self.intake.loader;
-        Ok(open
-            .insert(remote::connect(&self.address, loader.config, &loader.access).await?.into())
-            .clone())
+        let remote = remote::connect(&self.address, loader.config, &loader.access).await?;
+        Ok(open.insert(remote.into()).clone())
     }
 
     async fn hang_up(&self) {
@@ -60,10 +59,6 @@ impl Link {
         if let Some(remote) = remote {
             remote.close().await;
         }
-    }
-
-    fn is_mcp(&self) -> bool {
-        matches!(self.address.service, Service::McpHttp(_) | Service::McpStdio(_))
     }
 }
 
@@ -92,7 +87,7 @@ impl Upstream {
     /// A client listed the skills, so the next one should find them fresh. Only an MCP server's
     /// listing is cheap enough for that.
     pub fn was_listed(&self) {
-        if self.link.is_mcp() {
+        if self.link.address.is_mcp() {
             self.link.stale.notify_one();
         }
     }
@@ -121,30 +116,21 @@ impl Upstream {
     async fn refresh(&self) {
         let mut stock = self.stock();
         let problem = |error, kept| Problem { subject: self.label.clone(), error, kept };
-        match async { self.link.remote().await?.list().await }.await {
+        let loader = &self.link.intake.loader;
+        match async { self.link.remote().await?.find(&loader.only).await }.await {
             Ok(listing) => {
-                let wanted = listing
-                    .entries
-                    .into_iter()
-                    .filter(|entry| self.link.intake.loader.wants(&entry.name));
-                let old = &stock.slots;
                 let look = async |entry: Entry| {
-                    let (id, name, old) =
-                        (entry.id.clone(), entry.name.clone(), old.get(&entry.id));
+                    let (id, name) = (entry.id.clone(), entry.name.clone());
+                    let old = stock.slots.get(&id);
                     let new = self.take_in(entry, old.and_then(|slot| slot.good.clone())).await;
                     (id, Slot::after(old, &name, |_| new))
                 };
+                let wanted = listing.entries.into_iter().filter(|entry| loader.wants(&entry.name));
                 let looks: Vec<_> = wanted.map(look).collect();
                 let slots =
                     stream::iter(looks).buffer_unordered(remote::CONCURRENCY).collect().await;
-                stock = Stock {
-                    slots,
-                    problems: listing
-                        .errors
-                        .into_iter()
-                        .map(|error| problem(error, false))
-                        .collect(),
-                };
+                let problems = listing.errors.into_iter().map(|error| problem(error, false));
+                stock = Stock { slots, problems: problems.collect() };
             }
             Err(error) => {
                 stock.problems = vec![problem(error, !stock.slots.is_empty())];
@@ -157,8 +143,7 @@ impl Upstream {
     /// Relays an MCP server's entry. Any other remote's skill is fetched, and linted, whole.
     async fn take_in(&self, mut entry: Entry, old: Option<Arc<Served>>) -> Result<Arc<Served>> {
         let link = &self.link;
-        let root = format!("{}#{}", link.address, entry.path);
-        let relayed = link.is_mcp()
+        let relayed = link.address.is_mcp()
             && entry.frontmatter.is_some()
             && (entry.dynamic || entry.files.is_some());
         if !relayed {
@@ -166,10 +151,11 @@ impl Upstream {
                 return Ok(old.clone());
             }
             let mut skill = link.remote().await?.fetch(&entry, None).await?;
-            (skill.root, skill.folder) = (root, Some(path::split(&entry.path).1.to_owned()));
+            entry.label(&mut skill, &link.address);
             let intake = link.intake.clone();
             return blocking(move || intake.admit(&skill, old.as_ref())).await;
         }
+        let root = format!("{}#{}", link.address, entry.path);
         let path = RelPath::new(&entry.path).map_err(|error| error.about(&root))?;
         entry.files.iter_mut().for_each(|files| files.sort_by(|a, b| a.path.cmp(&b.path)));
         let files = entry.files.clone().unwrap_or_default();
@@ -188,9 +174,9 @@ impl Upstream {
             return Err(Error::refused("it has more files, bytes or description than a skill may")
                 .about(record.root));
         }
-        if let Some(old) = old.filter(|old| {
-            old.record.files == record.files && old.record.frontmatter == record.frontmatter
-        }) {
+        let is_same =
+            |old: &Record| old.files == record.files && old.frontmatter == record.frontmatter;
+        if let Some(old) = old.filter(|old| is_same(&old.record)) {
             return Ok(old);
         }
         let dynamic = entry.dynamic || link.intake.dynamic;

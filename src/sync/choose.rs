@@ -9,7 +9,7 @@ use super::{Action, Step, place};
 use crate::error::{Error, Result};
 use crate::lock::{Pin, Upstream};
 use crate::path::{self, SKILL_FILE};
-use crate::remote::{self, Address, Entry, Listing, Remote, Service};
+use crate::remote::{self, Address, Entry, Listing, Remote};
 use crate::{manifest, text};
 
 impl Planner<'_> {
@@ -305,7 +305,7 @@ fn find(
                 .with_help("name one of those"));
         }
     }
-    if !matches!(address.service, Service::McpHttp(_) | Service::McpStdio(_)) {
+    if !address.is_mcp() {
         Ok(None)
     } else if name.contains("://") {
         let uri =

@@ -129,19 +129,14 @@ impl Planner<'_> {
     }
 
     /// Hands `work` the remote and a listing that has `names`, or everything if there are none.
-    /// Closes the remote whatever happens.
     pub fn with_remote<T>(
         &self,
         address: &Address,
         names: &[String],
         work: impl FnOnce(&dyn Remote, Listing) -> Result<T>,
     ) -> Result<T> {
-        let remote = remote::block_on(remote::connect(address, self.config, self.access))?;
-        let listing = if names.is_empty() { remote.list() } else { remote.find(names) };
-        let done = remote::block_on(listing).and_then(|listing| work(&*remote, listing));
-        remote::block_on(async move {
-            remote.close().await;
-            done
+        remote::with_open(address, self.config, self.access, |remote| {
+            work(remote, remote::block_on(remote.find(names))?)
         })
     }
 

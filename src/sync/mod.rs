@@ -24,7 +24,6 @@ use crate::lock::{Pin, Turn, Upstream};
 use crate::manifest::Change;
 use crate::path::{self, RelPath};
 use crate::remote::{Access, Address, Service, consent};
-use crate::rules;
 use crate::skill::Skill;
 use decide::{Job, Planner};
 use project::Project;
@@ -156,31 +155,13 @@ pub fn plan(request: &Request, config: &Config, access: &Access) -> Result<Plan>
 
 /// How the lock writes an address from the command line.
 fn upstream_of(address: &Address, config: &Config) -> Result<Upstream> {
-    let typed_out = address.named.is_none();
-    if typed_out && holds_credential(address) {
-        return Err(Error::failed(
-            "the remote's address seems to hold a credential, and would go into the lock",
-        )
-        .with_help("pass it in SKILTER_TOKEN or --header, or to a command in its environment"));
-    }
-    let relative =
-        typed_out && matches!(address.service, Service::McpStdio(_) | Service::SiteDir(_));
+    address.check_fit_for_lock()?;
+    let relative = address.named.is_none()
+        && matches!(address.service, Service::McpStdio(_) | Service::SiteDir(_));
     let dir = address.dir(config);
     let dir = dir.strip_prefix(&config.root).ok().filter(|_| relative);
     let cwd = dir.and_then(|dir| RelPath::new(path::slashed(dir)).ok());
     Ok(Upstream { remote: address.to_string(), cwd })
-}
-
-fn holds_credential(address: &Address) -> bool {
-    const ENDINGS: [&str; 7] = ["token", "key", "secret", "auth", "password", "sig", "signature"];
-    let names_one = |key: &str| ENDINGS.iter().any(|ending| key.to_lowercase().ends_with(ending));
-    let in_query = match &address.service {
-        Service::McpHttp(url) | Service::SiteUrl(url) => {
-            url.query_pairs().any(|(key, _)| names_one(&key))
-        }
-        _ => false,
-    };
-    in_query || rules::redact(&address.url) != address.url
 }
 
 fn address_of(upstream: &Upstream, config: &Config) -> Result<Address> {

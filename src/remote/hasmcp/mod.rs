@@ -13,7 +13,8 @@ use tokio::sync::Mutex;
 use url::Url;
 
 use super::api::{self, Endpoint};
-use super::http::{Credential, Http};
+use super::credential::Credential;
+use super::http::Http;
 use super::{Entry, Listing, Offer, Remote};
 use crate::error::{Error, Result};
 use crate::path::RelPath;

@@ -18,6 +18,7 @@ use tokio_util::io::InspectReader;
 use crate::error::{Error, Result};
 use crate::limits::{CHILD_EXIT, MCP_REPLY_BYTES, STDERR_BYTES, STRAY_LINES};
 use crate::platform;
+use crate::remote::credential::TOKEN_VARIABLE;
 
 /// The running server. Dropping it kills it, and whatever it started.
 pub struct Child {
@@ -59,7 +60,7 @@ impl Child {
         let program = words.first().map_or("", String::as_str);
         let mut command = Command::new(program);
         command.args(words.iter().skip(1)).current_dir(dir);
-        command.env_remove("SKILTER_TOKEN").env_remove("SKILTER_SERVE_TOKEN");
+        command.env_remove(TOKEN_VARIABLE).env_remove("SKILTER_SERVE_TOKEN");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         platform::lead_group(command.as_std_mut());
         let mut process = command.kill_on_drop(true).spawn().map_err(|cause| {

@@ -10,8 +10,8 @@ use url::Url;
 
 use crate::error::{Error, Result};
 use crate::limits::{MCP_REPLY_BYTES, MCP_REQUESTS, REDIRECTS};
-use crate::remote::consent::TOKEN_VARIABLE;
-use crate::remote::http::{Credential, client_builder, variable};
+use crate::remote::credential::{Credential, TOKEN_VARIABLE, variable};
+use crate::remote::http::client_builder;
 use crate::remote::{Access, Address, retry};
 
 /// The token and `--header`s meant for `address`. One that only the lock names gets no header
@@ -69,9 +69,6 @@ pub fn passing(label: &str, cause: &(dyn std::error::Error + 'static)) -> Option
     let StreamableHttpError::HttpStatus(answer) = failure else { return None };
     let status = StatusCode::from_u16(answer.status).ok()?;
     let wait = answer.retry_after.iter().filter_map(|wait| Some((RETRY_AFTER, wait.parse().ok()?)));
-    Some(retry::Failure::answered(
-        Error::failed(format!("{label}: HTTP {status}")),
-        status,
-        &wait.collect(),
-    ))
+    let error = Error::failed(format!("{label}: HTTP {status}"));
+    Some(retry::Failure::answered(error, status, &wait.collect())).filter(retry::Failure::may_pass)
 }

@@ -9,6 +9,7 @@ pub mod oauth;
 mod resources;
 mod session;
 mod tools;
+mod watchdog;
 
 use std::sync::Arc;
 

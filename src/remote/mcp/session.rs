@@ -1,13 +1,9 @@
 //! One connection to a server: the handshake, and requests that end in time whatever it does.
 
 use std::collections::HashSet;
-use std::env;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use reqwest::header::HeaderMap;
 use rmcp::model::{
     ClientConfig, ClientRequest, CustomRequest, ErrorCode, Implementation, ProtocolVersion,
     ServerCapabilities,
@@ -19,14 +15,14 @@ use serde_json::{Value as Json, json};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
-use super::child::{Child, Meter};
+use super::child::Child;
+use super::watchdog::Watchdog;
 use super::{http, oauth};
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::limits::{CHILD_EXIT, MCP_ITEMS, MCP_PAGES, MCP_REQUESTS, MCP_TIMEOUT, SLOWEST_UPLOAD};
+use crate::limits::{CHILD_EXIT, MCP_ITEMS, MCP_PAGES, MCP_REQUESTS};
 use crate::remote::retry::retrying;
 use crate::remote::{Access, Address, Service};
-use crate::text;
 
 /// Why a request has no result.
 #[derive(Clone)]
@@ -64,21 +60,8 @@ pub struct Pages {
 pub struct Session {
     client: RunningService<RoleClient, ClientConfig>,
     pub capabilities: ServerCapabilities,
-    watch: Watch,
+    watchdog: Watchdog,
     slots: Semaphore,
-}
-
-/// Keeps an eye on the server while a reply is awaited, and words its failures.
-#[derive(Default)]
-struct Watch {
-    label: String,
-    child: Option<Child>,
-    meter: Arc<Meter>,
-    /// The credentials sent, which a server may quote back.
-    headers: HeaderMap,
-    replies: AtomicUsize,
-    /// Why nothing more is worth asking.
-    broken: OnceLock<Error>,
 }
 
 impl Session {
@@ -87,34 +70,34 @@ impl Session {
         config: &Config,
         access: &Access,
     ) -> Result<Self, Failure> {
-        let mut watch = Watch { label: address.to_string(), ..Watch::default() };
+        let mut watchdog = Watchdog::new(address.to_string());
         let url = match &address.service {
             Service::McpHttp(url) => url,
             Service::McpStdio(words) => {
                 let (child, pipes) =
-                    Child::spawn(words, &address.dir(config), watch.meter.clone())?;
-                watch.child = Some(child);
-                return Self::shake_hands(pipes, watch, access).await;
+                    Child::spawn(words, &address.dir(config), watchdog.meter.clone())?;
+                watchdog.child = Some(child);
+                return Self::shake_hands(pipes, watchdog, access).await;
             }
             _ => return Err(Error::failed(format!("{address} is not an MCP server")).into()),
         };
-        watch.headers = http::headers(address, access)?;
-        let (client, settings) = (http::client(url)?, http::settings(url, &watch.headers));
-        match oauth::authorised(&client, url, &watch.headers).await? {
+        watchdog.headers = http::headers(address, access)?;
+        let (client, settings) = (http::client(url)?, http::settings(url, &watchdog.headers));
+        match oauth::authorised(&client, url, &watchdog.headers).await? {
             Some(client) => {
                 let transport = StreamableHttpClientTransport::with_client(client, settings);
-                Self::shake_hands(transport, watch, access).await
+                Self::shake_hands(transport, watchdog, access).await
             }
             None => {
                 let transport = StreamableHttpClientTransport::with_client(client, settings);
-                Self::shake_hands(transport, watch, access).await
+                Self::shake_hands(transport, watchdog, access).await
             }
         }
     }
 
     async fn shake_hands(
         transport: impl Transport<RoleClient> + 'static,
-        watch: Watch,
+        watchdog: Watchdog,
         access: &Access,
     ) -> Result<Self, Failure> {
         let mut info = ClientConfig::default();
@@ -130,14 +113,14 @@ impl Session {
             }
             Some(version) => ClientLifecycleMode::Discover { preferred_versions: vec![version] },
         };
-        let client = match watch.over(info.serve_with_lifecycle(transport, mode), 0).await? {
+        let client = match watchdog.over(info.serve_with_lifecycle(transport, mode), 0).await? {
             Ok(client) => client,
-            Err(cause) => return Err(watch.explain(&cause, cause.auth_challenge()).await),
+            Err(cause) => return Err(watchdog.explain(&cause, cause.auth_challenge()).await),
         };
         let capabilities = client.peer_info().map(|peer| peer.capabilities.clone());
         let (capabilities, slots) =
             (capabilities.unwrap_or_default(), Semaphore::new(MCP_REQUESTS));
-        Ok(Self { client, capabilities, watch, slots })
+        Ok(Self { client, capabilities, watchdog, slots })
     }
 
     /// The result of one request. It stays JSON, so that a malformed part spoils only itself.
@@ -150,15 +133,16 @@ impl Session {
         let subject = params["uri"].as_str().unwrap_or(method).to_owned();
         let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
         let attempt = || async {
-            let reply = self.watch.over(self.client.send_request(request.clone()), bytes).await?;
+            let reply =
+                self.watchdog.over(self.client.send_request(request.clone()), bytes).await?;
             let passing =
-                reply.as_ref().err().and_then(|cause| http::passing(&self.watch.label, cause));
+                reply.as_ref().err().and_then(|cause| http::passing(&self.watchdog.label, cause));
             passing.map_or(Ok(reply), Err)
         };
         match retrying(method != "tools/call", attempt).await.map_err(Error::from)? {
             Ok(result) => Ok(serde_json::to_value(result).unwrap_or_default()),
             Err(ServiceError::McpError(error)) => {
-                let said = self.watch.quote(&error.message);
+                let said = self.watchdog.quote(&error.message);
                 let message = format!("{subject}: the server answered {}: {said}", error.code.0);
                 Err(match error.code {
                     ErrorCode::METHOD_NOT_FOUND => Failure::Unsupported(Error::failed(message)),
@@ -168,7 +152,7 @@ impl Session {
                     _ => Error::failed(message).into(),
                 })
             }
-            Err(cause) => Err(self.watch.explain(&cause, cause.auth_challenge()).await),
+            Err(cause) => Err(self.watchdog.explain(&cause, cause.auth_challenge()).await),
         }
     }
 
@@ -195,7 +179,7 @@ impl Session {
 
     pub async fn close(&self) {
         self.client.cancellation_token().cancel();
-        match &self.watch.child {
+        match &self.watchdog.child {
             Some(child) => {
                 child.linger().await;
                 child.kill();
@@ -238,88 +222,5 @@ pub async fn page_through<F: Future<Output = Result<Json, Failure>>>(
         let cut = Error::refused(format!("the server's list of {key} {why}, so it may lack some"))
             .with_help("tell whoever runs it; a skill can still be synced by its URI");
         return Ok(Pages { items, cut: Some(cut) });
-    }
-}
-
-fn patience() -> Duration {
-    let seconds = env::var("SKILTER_TIMEOUT").ok().and_then(|text| text.parse::<u32>().ok());
-    seconds.map_or(MCP_TIMEOUT, |seconds| Duration::from_secs(seconds.into()))
-}
-
-impl Watch {
-    /// Awaits a reply of about `bytes`, unless the server falls silent or floods first.
-    async fn over<T>(&self, reply: impl Future<Output = T>, bytes: u64) -> Result<T> {
-        if let Some(error) = self.broken.get() {
-            return Err(error.clone());
-        }
-        let patience = patience() + Duration::from_secs(bytes / SLOWEST_UPLOAD);
-        let replies = self.replies.load(Relaxed);
-        self.meter.reset();
-        let (error, fatal) = tokio::select! {
-            reply = timeout(patience, reply) => {
-                if let Ok(reply) = reply {
-                    self.replies.fetch_add(1, Relaxed);
-                    self.meter.reset();
-                    return Ok(reply);
-                }
-                let error = self.failed(&format!("no reply in {} s", patience.as_secs()));
-                let error = error.with_help("if it is only slow, raise SKILTER_TIMEOUT (seconds)");
-                // One stuck file is no reason to give up on a server that answers for others.
-                (error, self.replies.load(Relaxed) == replies)
-            }
-            () = self.meter.flood.notified() => {
-                let error = self.failed("it floods its output without replying");
-                (error.with_help("a server may write only MCP messages to stdout"), true)
-            }
-        };
-        if fatal {
-            self.child.iter().for_each(Child::kill);
-            let _ = self.broken.set(error.clone());
-        }
-        Err(error)
-    }
-
-    /// Words a failure of the transport.
-    async fn explain(
-        &self,
-        cause: &(dyn std::error::Error + Sync),
-        challenge: Option<&str>,
-    ) -> Failure {
-        let mut why = cause.to_string();
-        // The outer errors name rmcp's types, and the innermost says what happened.
-        let mut source = cause.source();
-        while let Some(inner) = source {
-            (why, source) = (inner.to_string(), inner.source());
-        }
-        if let Some(child) = &self.child {
-            child.linger().await;
-            let error =
-                self.failed(&format!("the server stopped or is not MCP ({})", self.quote(&why)));
-            let error = error.with_help("run the command by itself to see what it needs");
-            return self.broken.get_or_init(|| error).clone().into();
-        }
-        if challenge.is_none() && !why.contains("HTTP 401") && !why.contains("HTTP 403") {
-            let error = self.failed(&self.quote(&why));
-            return error.with_help("check that an MCP server is at that address").into();
-        }
-        let error =
-            self.failed(&format!("access is denied ({})", self.quote(challenge.unwrap_or(&why))));
-        let help = format!("run `skilter login {}`, or give SKILTER_TOKEN or --header", self.label);
-        Failure::Unauthorised(error.with_help(help), challenge.map(str::to_owned))
-    }
-
-    fn failed(&self, why: &str) -> Error {
-        let stderr = self.child.as_ref().map(Child::last_words).filter(|words| !words.is_empty());
-        let stderr = stderr.map(|words| format!("; its stderr ends:\n{words}")).unwrap_or_default();
-        Error::failed(format!("{}: {why}{stderr}", self.label))
-    }
-
-    /// The server's words, without any credential and cut to a readable length.
-    fn quote(&self, words: &str) -> String {
-        let secrets =
-            self.headers.values().filter_map(|value| value.to_str().ok()?.rsplit(' ').next());
-        let secrets = secrets.filter(|secret| secret.len() > 3);
-        let words = secrets.fold(words.to_owned(), |words, secret| words.replace(secret, "***"));
-        text::shortened(&words, 400).into_owned()
     }
 }

@@ -1,10 +1,16 @@
 //! Where a registry is, and the credentials that Docker holds for it.
 
 use docker_credential::{CredentialRetrievalError, DockerCredential};
+use http_auth::ChallengeParser;
 use oci_client::secrets::RegistryAuth;
+use reqwest::header::WWW_AUTHENTICATE;
+use reqwest::redirect::Policy;
 use url::Url;
 
 use crate::error::{Error, Result};
+use crate::limits::{REDIRECTS, SILENCE_TIMEOUT};
+use crate::remote::http::{client_builder, root_cause};
+use crate::remote::retry::{Failure, retrying};
 use crate::remote::{is_loopback, web_url};
 
 /// The registry of `host/repo`, which speaks plain http on loopback as it does for Docker.
@@ -40,5 +46,42 @@ pub fn from_docker(registry: &str) -> Result<RegistryAuth> {
         }
         Err(cause) => Err(Error::failed(format!("cannot read Docker's credentials: {cause}"))
             .with_help(format!("run `docker login {registry}`"))),
+    }
+}
+
+/// Refuses a registry whose token service is not safe to send a login to. The OCI client would
+/// send it to whatever URL the registry names.
+pub async fn check_token_service(registry: &str) -> Result<()> {
+    let mut url = origin(registry)?;
+    url.set_path("/v2/");
+    let broken = |cause| Failure::broken(Error::failed(root_cause(&cause)).about(registry), &cause);
+    let client = client_builder(&url).redirect(Policy::limited(REDIRECTS)).timeout(SILENCE_TIMEOUT);
+    let client = client.build().map_err(broken)?;
+    let ask = || async { client.get(url.clone()).send().await.map_err(broken) };
+    let answer = retrying(true, ask).await?;
+    let header = answer.headers().get(WWW_AUTHENTICATE).and_then(|value| value.to_str().ok());
+    check_realms(header.unwrap_or_default())
+        .map_err(|error| error.about(format!("the token service of {registry}")))
+}
+
+fn check_realms(header: &str) -> Result<()> {
+    let challenges = ChallengeParser::new(header).flatten();
+    let bearers = challenges.filter(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer"));
+    bearers
+        .flat_map(|challenge| challenge.params)
+        .filter(|(key, _)| key.eq_ignore_ascii_case("realm"))
+        .try_for_each(|(_, realm)| web_url(&realm.to_unescaped()).map(drop))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_login_goes_over_plain_http_on_loopback_only() {
+        assert!(check_realms(r#"Bearer service="a",realm="http://example.com/token""#).is_err());
+        assert!(check_realms(r#"Bearer realm="https://example.com/token""#).is_ok());
+        assert!(check_realms(r#"Bearer realm="http://127.0.0.1:5000/token""#).is_ok());
+        assert!(check_realms(r#"Basic realm="Registry Realm""#).is_ok());
     }
 }

@@ -18,9 +18,9 @@ use oci_client::{Client, Reference};
 use reqwest::StatusCode;
 
 use self::artifact::{tag_for, version_of};
-use super::http::{self, Credential};
+use super::credential::{Credential, redacted};
 use super::retry::{Failure, retrying};
-use super::{CONCURRENCY, Entry, Listing, Remote, api};
+use super::{CONCURRENCY, Entry, Listing, Remote, api, http};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::limits::{CONNECT_TIMEOUT, PAGES, TRANSFER_TIMEOUT};
@@ -37,7 +37,7 @@ pub struct Oci {
 
 impl Oci {
     /// Opens `host/repo` with `credential` as a bearer token, or else with Docker's credentials.
-    pub fn connect(location: &str, credential: Option<Credential>) -> Result<Self> {
+    pub async fn connect(location: &str, credential: Option<Credential>) -> Result<Self> {
         let url = login::origin(location)?;
         let (registry, prefix) = location.split_once('/').unwrap_or((location, ""));
         let mut config = ClientConfig {
@@ -58,7 +58,11 @@ impl Oci {
             Some(credential) => RegistryAuth::Bearer(credential.token),
             None => login::from_docker(registry)?,
         };
-        Ok(Self { client, auth, registry: registry.into(), prefix: prefix.into() })
+        let oci = Self { client, auth, registry: registry.into(), prefix: prefix.into() };
+        if matches!(oci.auth, RegistryAuth::Basic(..)) {
+            login::check_token_service(oci.reference("any", LATEST)?.resolve_registry()).await?;
+        }
+        Ok(oci)
     }
 
     fn reference(&self, name: &str, tag: &str) -> Result<Reference> {
@@ -107,7 +111,7 @@ impl Oci {
             RegistryAuth::Bearer(token) => vec![token.clone()],
             RegistryAuth::Anonymous => Vec::new(),
         };
-        let said = http::redacted(&said, secrets.iter().map(String::as_str));
+        let said = redacted(&said, secrets.iter().map(String::as_str));
         let mut error = Error::failed(said).about(&self.registry);
         if let RequestError(cause) = cause {
             return Failure::broken(error, cause);
@@ -142,6 +146,20 @@ impl Oci {
         }
         Err(Error::refused(format!("the registry has other content as version {version}"))
             .with_help("a version's tag never moves, even with --force: raise `metadata.version`"))
+    }
+
+    /// The live version of each skill that the registry has.
+    async fn latest_of(&self, names: &[String]) -> Result<Listing> {
+        let lookups: Vec<_> = names.iter().map(|name| self.tagged(name, LATEST)).collect();
+        let (mut found, mut listing) =
+            (stream::iter(lookups).buffered(CONCURRENCY), Listing::default());
+        while let Some(entry) = found.next().await {
+            match entry {
+                Err(error) if error.is_refusal() => listing.errors.push(error),
+                entry => listing.entries.extend(entry?),
+            }
+        }
+        Ok(listing)
     }
 
     /// Every item of a sorted list that is paged by its last item.
@@ -180,20 +198,11 @@ impl Remote for Oci {
         let names = repositories.iter().filter_map(|name| path::below(name, &self.prefix));
         let names: Vec<_> = names.filter(|name| !name.contains('/')).map(String::from).collect();
         // What is refused here is an image that shares the prefix.
-        Ok(self.find(&names).await?.entries.into_iter().collect())
+        Ok(self.latest_of(&names).await?.entries.into_iter().collect())
     }
 
     async fn find(&self, names: &[String]) -> Result<Listing> {
-        let lookups: Vec<_> = names.iter().map(|name| self.tagged(name, LATEST)).collect();
-        let (mut found, mut listing) =
-            (stream::iter(lookups).buffered(CONCURRENCY), Listing::default());
-        while let Some(entry) = found.next().await {
-            match entry {
-                Err(error) if error.is_refusal() => listing.errors.push(error),
-                entry => listing.entries.extend(entry?),
-            }
-        }
-        Ok(listing)
+        if names.is_empty() { self.list().await } else { self.latest_of(names).await }
     }
 
     async fn get(&self, id: &str) -> Result<Option<Entry>> {

@@ -17,7 +17,8 @@ use url::Url;
 
 use self::index::{Index, Layout};
 use self::publish::Draft;
-use super::http::{Credential, Http};
+use super::credential::Credential;
+use super::http::Http;
 use super::{CONCURRENCY, Entry, Listing, Remote, api};
 use crate::digest::Digest;
 use crate::error::{Error, IoContext, Result};
@@ -215,7 +216,7 @@ impl Remote for Site {
         }
     }
 
-    async fn find(&self, _names: &[String]) -> Result<Listing> {
+    async fn find_for_push(&self, _names: &[String]) -> Result<Listing> {
         self.entries().await
     }
 

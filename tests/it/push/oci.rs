@@ -50,6 +50,7 @@ fn named_skills_need_no_catalog() {
 
     elsewhere.on(&host, "sync REMOTE --all").exits(2).says("name the skills");
     elsewhere.on(&host, "sync REMOTE demo").exits(0);
+    elsewhere.on(&host, "catalog REMOTE --skill demo").exits(0).says("name=\"demo\"");
     elsewhere.on(&host, "manifest REMOTE --skill demo").exits(0).says(&project.digest("demo"));
 }
 
@@ -98,4 +99,16 @@ fn an_image_of_the_same_name_is_left_alone() {
     project.skill("demo", "Hi.\n").on(&host, "push REMOTE --force").exits(1).says("not a skill");
 
     assert!(host.take_writes().is_empty());
+}
+
+#[test]
+fn the_login_goes_to_no_unencrypted_token_service() {
+    let (project, host) = start::<Registry>();
+    let challenge = format!("Bearer realm=\"{}/token\"", host.url.replace("http:", "ftp:"));
+    let answer = Fault::Reply(401, vec![("www-authenticate", challenge)], String::new());
+    host.fail(9, |request| request.path == "/v2/", answer);
+
+    project.skill("demo", "Hi.\n").on(&host, "push REMOTE").exits(2).says("is not encrypted");
+
+    assert!(host.state().log.iter().all(|request| request.header("authorization").is_none()));
 }

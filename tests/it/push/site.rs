@@ -159,3 +159,13 @@ fn the_config_cannot_put_a_site_outside_the_project() {
 fn a_missing_site_is_not_an_empty_one() {
     Project::new().run("sync site:typo --all --prune").exits(2).says("has no .well-known");
 }
+
+#[test]
+fn a_mistyped_folder_is_no_empty_site_when_skills_are_named() {
+    for command in ["list", "catalog"] {
+        Project::new()
+            .run(&format!("{command} site:typo --skill demo"))
+            .exits(2)
+            .says("index.json");
+    }
+}

@@ -58,3 +58,14 @@ fn a_read_only_server_says_what_it_lacks() {
     let server = Http::start(&project, "theirs");
     project.run(&format!("push {} ours", server.url)).exits(2).says("--writable");
 }
+
+#[test]
+fn a_credential_in_the_address_stays_out_of_the_lock() {
+    let (author, host) = (Project::new(), Project::new());
+    let server = Http::with_token(&host, "--writable");
+    author.skill("demo", "Steps.\n");
+    with_token(&author, &format!("push {}?api_key=hunter2", server.url))
+        .exits(2)
+        .never_says("hunter2");
+    assert!(!author.path("skilter.lock").exists());
+}

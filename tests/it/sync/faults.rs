@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::server::{BUSY, SILENCE};
+use super::server::{BUSY, FORBIDDEN, SILENCE};
 use super::{DEMO, Server, run_with, synced};
 use crate::support::Project;
 
@@ -227,4 +227,15 @@ fn a_child_that_hangs_dies_or_floods_is_explained_and_leaves_no_process() {
         project
             .sh(&format!("for try in 1 2 3 4 5; do {running} || exit 0; sleep 0.2; done; exit 1"));
     }
+}
+
+#[test]
+fn a_refusal_after_the_handshake_says_how_to_log_in() {
+    let server = server();
+    server.twist(|method, _, reply| {
+        if method == "skills/list" {
+            *reply = Err(FORBIDDEN);
+        }
+    });
+    server.sync(&Project::new(), "--all").exits(2).says("skilter login");
 }

@@ -15,10 +15,11 @@ use tokio::runtime::Runtime;
 
 use crate::support::{Project, Run, skill_md};
 
-/// A result, or an error's code. [`SILENCE`] is never answered, and [`BUSY`] is an HTTP status.
+/// A result, or an error's code. [`SILENCE`] is never answered, and the next two are statuses.
 pub type Reply = Result<Value, i32>;
 pub const SILENCE: i32 = 0;
 pub const BUSY: i32 = 429;
+pub const FORBIDDEN: i32 = 403;
 type Twist = Box<dyn FnMut(&str, &Value, &mut Reply) + Send>;
 
 #[derive(Default)]
@@ -146,6 +147,7 @@ impl State {
         let message = match reply {
             Ok(result) => json!({"jsonrpc": "2.0", "id": id, "result": result}),
             Err(SILENCE) => return None,
+            Err(FORBIDDEN) => return Some(StatusCode::FORBIDDEN.into_response()),
             Err(BUSY) => {
                 return Some(
                     (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "0")]).into_response(),
