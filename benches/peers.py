@@ -11,7 +11,10 @@ def zip_all(skills: str, out: str) -> None:
     Path(out).mkdir()
     for skill in Path(skills).iterdir():
         with zipfile.ZipFile(
-            f"{out}/{skill.name}.zip", "w", zipfile.ZIP_DEFLATED
+            f"{out}/{skill.name}.zip",
+            "w",
+            zipfile.ZIP_DEFLATED,
+            strict_timestamps=False,
         ) as zip_:
             for file in skill.rglob("*"):
                 if file.is_file():

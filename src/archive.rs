@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, Cursor, Read};
 
 use flate2::Compression;
 use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
-use zip::write::SimpleFileOptions;
+use rayon::prelude::*;
+use zip::write::{PreparedZipFile, SimpleFileOptions};
 use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 
 use crate::error::{Error, Result};
@@ -32,11 +33,16 @@ pub fn zip(skill: &Skill, folder: &str) -> Result<Vec<u8>> {
         .last_modified_time(DateTime::DEFAULT)
         .compression_method(CompressionMethod::Deflated)
         .compression_level(Some(LEVEL.into()));
+    let deflate = |file: &File| {
+        let (name, options) =
+            (path::join(folder, &file.path), options.unix_permissions(mode(file)?));
+        PreparedZipFile::from_data(name, options, file.bytes()?).map_err(|cause| failed(&cause))
+    };
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for file in skill.files() {
-        let options = options.unix_permissions(mode(file)?);
-        zip.start_file(path::join(folder, &file.path), options).map_err(|cause| failed(&cause))?;
-        zip.write_all(file.bytes()?).map_err(|cause| failed(&cause))?;
+    for file in
+        skill.files().par_iter().with_min_len(16).map(deflate).collect::<Result<Vec<_>>>()?
+    {
+        zip.add_prepared_file(file).map_err(|cause| failed(&cause))?;
     }
     Ok(zip.finish().map_err(|cause| failed(&cause))?.into_inner())
 }

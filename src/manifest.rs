@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
@@ -16,9 +17,8 @@ use crate::{stored, text};
 const FORMAT: u32 = 1;
 
 /// The document that `skilter manifest` prints and a snapshot keeps.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Deserialize)]
 pub struct Manifest {
-    format: u32,
     pub skills: Vec<Record>,
 }
 
@@ -43,8 +43,15 @@ pub struct FileRecord {
 }
 
 impl Manifest {
-    pub fn new(skills: Vec<Record>) -> Self {
-        Self { format: FORMAT, skills }
+    /// The manifest of `skills` as indented JSON, which is how it is printed and stored.
+    pub fn render(skills: Vec<Record>) -> String {
+        // Records are written out in parallel, and then moved in by two levels.
+        let entry = |record: Record| {
+            let json = serde_json::to_string_pretty(&record).unwrap_or_default();
+            json.lines().flat_map(|line| ["\n    ", line]).collect::<String>()
+        };
+        let entries: Vec<_> = skills.into_par_iter().map(entry).collect();
+        format!("{{\n  \"format\": {FORMAT},\n  \"skills\": [{}\n  ]\n}}\n", entries.join(","))
     }
 
     /// Reads a manifest, and checks each skill's digest against its own list of files.

@@ -5,6 +5,8 @@ use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::path::Path;
 
+use crate::tree::{Entries, Kind};
+
 /// Whether the owner may run the file, which is all that git and archives keep of a mode.
 pub fn is_executable(metadata: &Metadata) -> bool {
     #[cfg(unix)]
@@ -59,6 +61,36 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
     }
     #[cfg(windows)]
     tokio::signal::windows::ctrl_c().map(async |mut interrupt| interrupt.recv().await.unwrap_or(()))
+}
+
+/// A folder's entries. On Linux this saves the `fstat` and the buffer that `read_dir` takes for
+/// each folder, which counts where listing is most of the job.
+pub fn list(dir: &Path) -> io::Result<Entries> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{FileType, Mode, OFlags, RawDir};
+        let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+        let mut buffer = [std::mem::MaybeUninit::uninit(); 16 * 1024];
+        let mut raw = RawDir::new(rustix::fs::open(dir, flags, Mode::empty())?, &mut buffer);
+        let mut entries = Entries::new();
+        while let Some(entry) = raw.next().transpose()? {
+            let name = entry.file_name().to_bytes();
+            let kind = match entry.file_type() {
+                _ if matches!(name, b"." | b"..") => continue,
+                FileType::RegularFile => Kind::File,
+                FileType::Directory => Kind::Dir,
+                _ => dir.join(os_string(name)).symlink_metadata()?.file_type().into(),
+            };
+            entries.push((os_string(name), kind));
+        }
+        Ok(entries)
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        let named =
+            |entry: std::fs::DirEntry| Ok((entry.file_name(), Kind::from(entry.file_type()?)));
+        std::fs::read_dir(dir)?.map(|entry| named(entry?)).collect()
+    }
 }
 
 /// Reads up to `size` bytes in as few calls as the system allows; `read_to_end` starts at 8 KiB.

@@ -181,8 +181,7 @@ impl Batch<'_> {
             fs::create_dir_all(&snapshot).or_cannot("create", &snapshot)?;
             let zip = archive::zip(skill, name)?;
             atomic::stage_file(&snapshot.join(zip_name(name, version)), &zip, false)?;
-            let json = serde_json::to_string_pretty(&Manifest::new(vec![record]));
-            let json = json.map_err(|cause| Error::failed(cause.to_string()))? + "\n";
+            let json = Manifest::render(vec![record]);
             atomic::stage_file(&snapshot.join(MANIFEST), json.as_bytes(), false)?;
         } else {
             staged.modes_differ =

@@ -71,8 +71,7 @@ impl From<&fs::Metadata> for Meta {
 
 impl Tree for Disk {
     fn list(&self, dir: &Path) -> io::Result<Entries> {
-        let named = |entry: fs::DirEntry| Ok((entry.file_name(), entry.file_type()?.into()));
-        fs::read_dir(dir)?.map(|entry| named(entry?)).collect()
+        platform::list(dir)
     }
 
     fn kind(&self, path: &Path) -> io::Result<Kind> {

@@ -38,19 +38,19 @@ impl Args {
         let ui = &session.ui;
         let skills = self.source.load(session)?;
         let alone = skills.len() == 1;
-        let results: Vec<_> = skills.into_par_iter().map(|skill| Record::of(&skill)).collect();
         let records =
-            results.into_iter().filter_map(|record| record.map_err(|e| ui.report(&e)).ok());
+            ui.successes(skills.into_par_iter().map(|skill| Record::of(&skill)).collect());
         match self.format {
-            Format::Json => ui.json(&Manifest::new(records.collect())),
+            Format::Json => ui.print(Manifest::render(records)),
             Format::Mcp => {
                 ui.json(
-                    &json!({"skills": records.map(|r| r.mcp_entry(&r.name)).collect::<Json>()}),
+                    &json!({"skills": records.iter().map(|r| r.mcp_entry(&r.name)).collect::<Json>()}),
                 );
             }
             Format::Sha256sum => {
-                let lines =
-                    records.map(|record| record.checksums(if alone { "" } else { &record.root }));
+                let lines = records
+                    .iter()
+                    .map(|record| record.checksums(if alone { "" } else { &record.root }));
                 ui.print(lines.collect::<String>());
             }
         }

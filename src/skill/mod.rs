@@ -43,7 +43,7 @@ pub struct Skill {
     /// What could not be taken into the file set as it is.
     pub faults: Vec<Fault>,
     files: Vec<File>,
-    document: OnceLock<Document>,
+    document: OnceLock<Box<Document>>,
 }
 
 /// Where a skill came from.
@@ -175,7 +175,7 @@ impl Skill {
     /// SKILL.md, parsed.
     pub fn document(&self) -> Result<&Document> {
         let bytes = self.skill_file()?.bytes()?;
-        Ok(self.document.get_or_init(|| Document::parse(bytes)))
+        Ok(self.document.get_or_init(|| Document::parse(bytes).into()))
     }
 
     /// The name in the frontmatter, else the folder's. Unchecked: see [`Self::safe_name`].
