@@ -70,10 +70,8 @@ def staged(tree: Path) -> None:
 
 def manifest(tree: Path) -> None:
     files = int(shell("find skills -type f | wc -l", tree))
-    shell("find skills -type f -print0 > ../files", tree)
-    openssl = (
-        f"xargs -a ../files -0 -P2 -n{min(files // 2 + 1, 1000)} openssl dgst -sha256"
-    )
+    halves = f"xargs -0 -P2 -s2000000 -n{files // 2 + 1}"
+    openssl = f"sh -c 'find skills -type f -print0 | {halves} openssl dgst -sha256'"
     race(
         "`manifest`",
         millis(f"{SKILTER} manifest", tree),

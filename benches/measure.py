@@ -59,6 +59,17 @@ def server(command: str, cwd: Path) -> Iterator[tuple[str, int]]:
             process.terminate()
 
 
+def open_session(url: str, options: list[str], version: str) -> str:
+    """The handshake of the earlier revisions, and the header that it gives."""
+    client = {"name": "benchmark", "version": "1"}
+    params = {"protocolVersion": version, "capabilities": {}, "clientInfo": client}
+    call = {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params}
+    reply = shell(
+        shlex.join(["curl", "-si", *options, "-d", json.dumps(call), url]), Path()
+    )
+    return re.findall(r"mcp-session-id: \S+", reply)[0]
+
+
 def request_rate(url: str, method: str, uri: str = "", legacy: bool = False) -> float:
     """Requests a second over eight connections, once one has been seen to succeed."""
     version = "2025-11-25" if legacy else "2026-07-28"
@@ -74,11 +85,18 @@ def request_rate(url: str, method: str, uri: str = "", legacy: bool = False) -> 
         *([f"Mcp-Name: {uri}"] if uri else []),
     ]
     options = [word for header in headers for word in ("-H", header)]
+    if legacy:
+        options += ["-H", open_session(url, options, version)]
     reply = shell(shlex.join(["curl", "-s", *options, "-d", body, url]), Path())
     if '"result"' not in reply:
         raise SystemExit(f"{method} failed at {url}: {reply}")
     with tempfile.NamedTemporaryFile("w") as script:
-        script.write(f'wrk.method = "POST"\nwrk.body = [[{body}]]\n')
+        # A session tells its requests apart by their ids.
+        head, tail = body.split('"id": 1')
+        numbered = f'[[{head}"id": ]] .. n .. [[{tail}]]'
+        script.write(
+            f'n = 1 request = function() n = n + 1 return wrk.format("POST", nil, nil, {numbered}) end'
+        )
         script.flush()
         load = ["wrk", "-t1", "-c8", "-d3s", "-s", script.name, *options, url]
         report = shell(shlex.join(load), Path())
