@@ -29,6 +29,9 @@ pub const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 /// The longest `Retry-After` that is waited out.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
+/// Skills handed to a thread at a time. They differ so much in size that longer runs idle a core.
+pub const SKILLS_PER_TASK: usize = 4;
+
 // What skilter reads at all, whichever rules are switched off.
 pub const READ_BYTES: u64 = 64 * MIB;
 pub const FOLDER_DEPTH: usize = 128;

@@ -48,10 +48,16 @@ impl Manifest {
         // Records are written out in parallel, and then moved in by two levels.
         let entry = |record: Record| {
             let json = serde_json::to_string_pretty(&record).unwrap_or_default();
-            json.lines().flat_map(|line| ["\n    ", line]).collect::<String>()
+            let mut entry = String::with_capacity(2 * json.len());
+            entry.extend(json.lines().flat_map(|line| ["\n    ", line]));
+            entry
         };
         let entries: Vec<_> = skills.into_par_iter().map(entry).collect();
-        format!("{{\n  \"format\": {FORMAT},\n  \"skills\": [{}\n  ]\n}}\n", entries.join(","))
+        let head = format!("{{\n  \"format\": {FORMAT},\n  \"skills\": [");
+        let mut parts = vec![&*head];
+        parts.extend(entries.iter().flat_map(|entry| [",", entry]).skip(1));
+        parts.push("\n  ]\n}\n");
+        parts.concat()
     }
 
     /// Reads a manifest, and checks each skill's digest against its own list of files.

@@ -176,9 +176,12 @@ impl Batch<'_> {
             version,
         };
         let (name, version, dir) = (&staged.name, &staged.version, &staged.dir);
+        if staged.is_new || staged.moves_latest {
+            fs::create_dir_all(dir).or_cannot("create", dir)?;
+        }
         if staged.is_new {
             let snapshot = dir.join(version);
-            fs::create_dir_all(&snapshot).or_cannot("create", &snapshot)?;
+            fs::create_dir(&snapshot).or_cannot("create", &snapshot)?;
             let zip = archive::zip(skill, name)?;
             atomic::stage_file(&snapshot.join(zip_name(name, version)), &zip, false)?;
             let json = Manifest::render(vec![record]);
@@ -188,7 +191,6 @@ impl Batch<'_> {
                 self.same_snapshot(skill, &record, version)?.files != record.files;
         }
         if staged.moves_latest {
-            fs::create_dir_all(dir).or_cannot("create", dir)?;
             atomic::stage_file(&dir.join(LATEST), format!("{version}\n").as_bytes(), false)?;
         }
         Ok(staged)

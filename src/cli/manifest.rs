@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 use super::Session;
 use super::args::SourceArgs;
 use crate::error::Result;
+use crate::limits::SKILLS_PER_TASK;
 use crate::manifest::{Manifest, Record};
 
 /// Print each skill's files and digests
@@ -38,8 +39,8 @@ impl Args {
         let ui = &session.ui;
         let skills = self.source.load(session)?;
         let alone = skills.len() == 1;
-        let records =
-            ui.successes(skills.into_par_iter().map(|skill| Record::of(&skill)).collect());
+        let skills = skills.into_par_iter().with_max_len(SKILLS_PER_TASK);
+        let records = ui.successes(skills.map(|skill| Record::of(&skill)).collect());
         match self.format {
             Format::Json => ui.print(Manifest::render(records)),
             Format::Mcp => {

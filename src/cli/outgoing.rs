@@ -6,6 +6,7 @@ use super::Session;
 use crate::digest::Digest;
 use crate::error::Result;
 use crate::finding::Severity;
+use crate::limits::SKILLS_PER_TASK;
 use crate::lint::{Linter, Report};
 use crate::lock::Lock;
 use crate::skill::{Reason, Skill};
@@ -49,17 +50,24 @@ pub fn admit<T: Send>(
             if report.passed() { prepare(index, skill) } else { Err(refusal(&skill, &report)) };
         (report, notes, root, name, digest, prepared)
     };
-    let own = skills.into_par_iter().enumerate().filter(|(_, skill)| !is_copy(skill));
+    let own = skills
+        .into_par_iter()
+        .with_max_len(SKILLS_PER_TASK)
+        .enumerate()
+        .filter(|(_, skill)| !is_copy(skill));
     let examined: Vec<_> = own.map(examine).collect();
     let mut candidates = Vec::new();
     for (report, notes, root, name, digest, prepared) in examined {
-        // These links work in the repository, and break at just this step.
-        let breaks_now = |rule| !ui.quiet && matches!(rule, "escaping-link" | "excluded-reference");
+        // Harmless in the repository, these start to matter at just this step.
+        let late = ["escaping-link", "excluded-reference", "scaffold-placeholder"];
+        let breaks_now = |rule| !ui.quiet && late.contains(&rule);
         let shown =
             report.findings.iter().filter(|f| f.severity == Severity::Error || breaks_now(f.rule));
         ui.findings(&shown.collect::<Vec<_>>());
         report.errors.iter().for_each(|error| ui.report(error));
-        notes.iter().for_each(|note| ui.note(format!("{root}: {note}")));
+        notes.iter().for_each(|note| {
+            ui.note(format!("{}: {note}", if root == "." { &name } else { &root }))
+        });
         let prepared = prepared.map_err(|error| ui.report(&error)).ok();
         candidates.extend(digest.map(|digest| Candidate { root, name, digest, prepared }));
     }
@@ -77,7 +85,7 @@ pub fn admit<T: Send>(
 
 fn refusal(skill: &Skill, report: &Report) -> crate::error::Error {
     let errors = text::count(report.count(Severity::Error) + report.errors.len(), "error");
-    skill.refusal(format!("refused, for the {errors} above"))
+    skill.refusal(format!("refused, with {errors}"))
 }
 
 fn notes(skill: &Skill, verbose: bool) -> Vec<String> {

@@ -16,7 +16,7 @@ use ignores::GitIgnores;
 use crate::config::{Config, PROJECT_DIR};
 use crate::error::{Error, IoContext, Result};
 use crate::git::Repo;
-use crate::limits::{FOLDER_DEPTH, SKILL_BYTES};
+use crate::limits::{FOLDER_DEPTH, SKILL_BYTES, SKILLS_PER_TASK};
 use crate::path::{self, SKILL_FILE};
 use crate::skill::{Document, FaultKind, Origin, Place, Skill};
 use crate::tree::{Disk, Entries, Kind, Tree};
@@ -217,12 +217,14 @@ impl<'a> Scope<'a> {
         if subfolders.is_empty() {
             return walked;
         }
-        let below = subfolders.into_par_iter().filter(|(dir, _)| self.wants(dir)).map(
-            |(dir, git)| match git.descend(&dir) {
+        let below = subfolders
+            .into_par_iter()
+            .with_max_len(8 * SKILLS_PER_TASK)
+            .filter(|(dir, _)| self.wants(dir))
+            .map(|(dir, git)| match git.descend(&dir) {
                 Ok(Some(inside)) => self.walk(&dir, &inside),
                 _ => Walked::default(),
-            },
-        );
+            });
         walked.merge(below.reduce(Walked::default, Walked::merge))
     }
 

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::config::{CONFIG_FILE, Config, Level};
 use crate::error::{Error, Result};
 use crate::finding::{Finding, Severity};
-use crate::limits::FINDINGS_PER_RULE;
+use crate::limits::{FINDINGS_PER_RULE, SKILLS_PER_TASK};
 use crate::rules::{Brief, Check, Group, Note, Notes, RULES, Rule, Subject};
 use crate::skill::{FaultKind, Origin, Skill};
 use crate::target::Target;
@@ -149,7 +149,7 @@ impl<'a> Linter<'a> {
         // A lone skill is done before a thread pool would have started.
         let (mut reports, briefs): (Vec<_>, Vec<_>) = match skills {
             [_] => skills.iter_mut().map(check).unzip(),
-            _ => skills.par_iter_mut().map(check).unzip(),
+            _ => skills.par_iter_mut().with_max_len(SKILLS_PER_TASK).map(check).unzip(),
         };
         if compares {
             let brief =

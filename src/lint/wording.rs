@@ -50,7 +50,9 @@ pub fn finding(subject: &Subject, rule: &'static Rule, severity: Severity, note:
     let is_faithful = || {
         file != subject.skill_file() || subject.document().is_some_and(|d| d.bad_encoding.is_none())
     };
-    let fix = note.repair.filter(|_| is_faithful()).map(|repair| repair.locate(source));
+    let is_editable = subject.skill.place().is_some_and(|place| place.tree.has_surroundings());
+    let fix =
+        note.repair.filter(|_| is_editable && is_faithful()).map(|repair| repair.locate(source));
     Finding {
         rule: rule.id,
         severity,

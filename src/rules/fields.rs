@@ -47,7 +47,7 @@ fn check_spec_field(document: &Document, field: &Field, kind: Kind, notes: &mut 
         if kind == Kind::String && node.style == Style::Plain {
             note.fix("Quote the value", yaml::quote(&document.text, node.span.clone()));
         } else if let ([prose], Kind::String) = (node.fields(), kind)
-            && prose.key.contains(' ')
+            && prose.is_prose()
             && prose.node.style == Style::Plain
         {
             note.help =
@@ -208,7 +208,7 @@ pub static UNKNOWN_FIELD: Rule = Rule {
             note.at(key_span).quirk(Quirk::UnknownField).works_in =
                 readers.iter().map(|t| t.id).collect();
             // Moving a field that an agent reads would switch it off, and some are safety settings.
-            if readers.is_empty() && index < MOVABLE_FIELDS {
+            if readers.is_empty() && !document.fields[index].is_prose() && index < MOVABLE_FIELDS {
                 move_under_metadata(document, index, note);
             }
         }

@@ -118,7 +118,9 @@ pub static NAME_MISMATCH: Rule = Rule {
         let note = notes.add(message, "rename one to match the other").at(&node.span);
         if subject.skill.place().is_some_and(|place| place.is_repo_root) {
             note.severity(Severity::Info);
-        } else if name_fault(folder).is_none() && matches!(node.style, Style::Plain | Style::Quoted)
+        } else if !document.text[node.span.clone()].contains('\n')
+            && name_fault(folder).is_none()
+            && matches!(node.style, Style::Plain | Style::Quoted)
         {
             let is_plain = yaml::core_scalar(folder).is_none();
             let written = if is_plain { folder.clone() } else { format!("\"{folder}\"") };
@@ -187,7 +189,8 @@ pub static LONG_DESCRIPTION: Rule = Rule {
             let message = format!(
                 "the description has {length} characters, and the limit is {DESCRIPTION_CHARS}"
             );
-            let help = format!("cut {}, and move detail to the body", length - DESCRIPTION_CHARS);
+            let help =
+                format!("shorten it by {}: detail can go in the body", length - DESCRIPTION_CHARS);
             notes.add(message, help).at(&field.key_span).quirk(Quirk::LongDescription);
         }
     }),

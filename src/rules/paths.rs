@@ -158,7 +158,7 @@ pub static BINARY_FILE: Rule = Rule {
     group: Group::Paths,
     severity: Severity::Info,
     summary: "A file is not UTF-8 text",
-    explanation: "Skills may bundle any file, but HasMCP takes text only, and the safety rules cannot look inside.",
+    explanation: "Skills may bundle any file, but HasMCP takes text only, and a reviewer cannot read it.",
     bad: &[File("assets/logo.png", "«89»PNG«00»")],
     good: &[File("assets/logo.svg", "<svg/>\n")],
     check: Check::Each(|subject, notes| {
@@ -238,7 +238,7 @@ fn check_total(
     let largest: Vec<_> =
         parts.iter().take(3).map(|(top, weight)| format!("{top} ({})", show(*weight))).collect();
     let help = format!(
-        "remove some, or list them in .skillignore; the most is in {}",
+        "remove some, or list them in .skillignore; the largest parts are {}",
         text::listed(&largest, 3)
     );
     let note =

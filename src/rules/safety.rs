@@ -24,8 +24,10 @@ fn judge(source: &str, run: Span) -> Option<(&'static str, Severity)> {
     if hidden.contains(is_tag) {
         // The flags of England, Scotland and Wales are a black flag and a short region code.
         let is_flag = before.ends_with('\u{1f3f4}') && hidden.ends_with('\u{e007f}') && length <= 7;
-        (!is_flag)
-            .then_some(("invisible tag characters, which a model reads as text", Severity::Error))
+        (!is_flag).then_some((
+            "a run of invisible tag characters, which a model reads as text",
+            Severity::Error,
+        ))
     } else if hidden.contains(text::is_hidden) {
         let is_override = hidden.contains(['\u{202d}', '\u{202e}']);
         let on_line = |c: &char| *c != '\n';

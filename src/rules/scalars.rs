@@ -1,7 +1,7 @@
 //! Rules on valid YAML that does not mean what it seems to.
 
 use super::Part::{Fields, Head};
-use super::{Check, Group, Note, Rule};
+use super::{Check, Group, Note, Notes, Rule};
 use crate::finding::{Repair, Severity};
 use crate::skill::Document;
 use crate::skill::yaml::{self, Field, Node, Style, Value};
@@ -24,16 +24,53 @@ fn offer_quotes(note: &mut Note, text: &str, span: Span, safe: bool) {
     note.repair = Some(Repair::new("Quote the value", safe, yaml::quote(text, span)));
 }
 
+/// Valid YAML in which a description loses its first word, or its later lines.
+fn check_description(document: &Document, notes: &mut Notes) {
+    let Some(index) = document.fields.iter().position(|field| field.key == "description") else {
+        return;
+    };
+    let (text, Field { key_span, node, .. }) = (&document.text, &document.fields[index]);
+    let lead =
+        text.get(key_span.end..node.span.start).unwrap_or_default().trim_start_matches([':', ' ']);
+    let is_bare = node.as_str().is_some_and(|value| text.get(node.span.clone()) == Some(value));
+    if is_bare
+        && lead.starts_with(['!', '&'])
+        && !lead.starts_with("!!")
+        && !text[..document.body].contains(" *")
+    {
+        let whole = node.span.start - lead.len()..node.span.end;
+        let message = format!(
+            "YAML takes `{}` for syntax, and leaves it out of the description",
+            lead.trim()
+        );
+        offer_quotes(
+            notes.add(message, "put the whole value in quotes").at(&whole),
+            text,
+            whole,
+            false,
+        );
+    }
+    if let Some(next) = document.fields.get(index + 1).filter(|next| next.is_prose()) {
+        let message =
+            format!("`{}:` starts a new field, so the description ends before it", next.key);
+        notes
+            .add(message, "write the description as an indented block after `description: >-`")
+            .at(&next.key_span);
+    }
+}
+
 pub static TRUNCATED_VALUE: Rule = Rule {
     id: "truncated-value",
     group: Group::Frontmatter,
     severity: Severity::Warning,
-    summary: "` #` cuts an unquoted value short",
+    summary: "YAML silently cuts an unquoted value short",
     explanation: "A `#` after a space starts a YAML comment, so the rest of the text is lost without any error. \
-        `C#` is fine, and so is what reads as a comment, such as `license: MIT # for now`.",
+        `C#` is fine, and so is what reads as a comment, such as `license: MIT # for now`. A description \
+        also loses a first word that starts with `!` or `&`, and an unindented line such as `Use when: ...`.",
     bad: &[Head("name: demo\ndescription: Post to the #ops room")],
     good: &[Head("name: demo\ndescription: \"Post to the #ops room\"")],
     check: Check::Document(|_, document, notes| {
+        check_description(document, notes);
         let text = &document.text;
         let inner = document
             .fields
@@ -69,7 +106,9 @@ pub static TRUNCATED_VALUE: Rule = Rule {
                 note,
                 text,
                 start..stop,
-                is_glued && matches!(key.as_str(), "description" | "compatibility"),
+                is_glued
+                    && !kept.ends_with(['.', '!', '?'])
+                    && matches!(key.as_str(), "description" | "compatibility"),
             );
         }
     }),

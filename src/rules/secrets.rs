@@ -12,7 +12,7 @@ use crate::digest::Digest;
 use crate::finding::Severity;
 use crate::limits::MIB;
 use crate::skill::Reason;
-use crate::text::{self, Span};
+use crate::text::Span;
 
 struct Shape {
     what: &'static str,
@@ -158,6 +158,19 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     })
 }
 
+/// The kind of the first credential in a file of any encoding. One stray byte must not hide a leak.
+fn find_in_bytes(bytes: &[u8]) -> Option<&'static str> {
+    let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    let narrowed =
+        is_utf16.then(|| bytes.iter().copied().filter(|byte| *byte != 0).collect::<Vec<_>>());
+    let bytes = narrowed.as_deref().unwrap_or(bytes);
+    // Only the surroundings of a prefix are decoded: most of these files are large and not text.
+    PREFIXES.as_ref()?.find_iter(bytes).take(1000).find_map(|hit| {
+        let around = &bytes[hit.start().saturating_sub(64)..bytes.len().min(hit.end() + 4096)];
+        find(&String::from_utf8_lossy(around)).next().map(|(what, ..)| what)
+    })
+}
+
 /// An env file is no part of the skill, but whoever gets the repository or archive has it.
 fn check_env_files(subject: &Subject, notes: &mut Notes) {
     let Some(place) = subject.skill.place() else { return };
@@ -175,9 +188,8 @@ fn check_env_files(subject: &Subject, notes: &mut Notes) {
             continue;
         }
         let bytes = place.tree.read(&file, MIB).map(|(bytes, _)| bytes).unwrap_or_default();
-        let holds = text::as_text(&bytes).and_then(|text| find(text).next());
-        let what =
-            holds.as_ref().map_or("may hold secrets".into(), |(what, ..)| format!("holds {what}"));
+        let holds = find_in_bytes(&bytes);
+        let what = holds.map_or("may hold secrets".into(), |what| format!("holds {what}"));
         let help = "take it out with `git rm --cached`, ignore it, and revoke what it held";
         let note = notes
             .add(format!("`{path}` is committed or archived with the skill, and {what}"), help);
@@ -189,21 +201,26 @@ pub static EXPOSED_SECRET: Rule = Rule {
     id: "exposed-secret",
     group: Group::Safety,
     severity: Severity::Error,
-    summary: "A text file holds a credential or private key",
+    summary: "A file holds a credential or private key",
     explanation: "Whoever gets the skill gets the credential. Only exact shapes count (GitHub, GitLab, AWS, Anthropic, \
         OpenAI, Slack, Google, Stripe, npm, PyPI, Hugging Face, and PEM keys with a body), placeholders pass, and \
         no output shows the secret. A `.env` that git tracks is reported too, as a warning if it holds no known shape.",
     bad: &[File("scripts/go.sh", "TOKEN=ghp_«q7Zk2Lw9R×4»\n")],
     good: &[File("scripts/go.sh", "TOKEN=ghp_«x×36»\n")],
     check: Check::Each(|subject, notes| {
+        let help = "revoke it, and have the skill read it from the environment";
         for (file, source) in subject.texts() {
             for (what, start, secret) in find(source) {
-                let help = "revoke it, and have the skill read it from the environment";
                 notes
                     .add(format!("here is {what}"), help)
                     .file(&file.path)
                     .at(&(start..secret.end))
                     .unquoted = Some(Digest::of(source[secret.clone()].as_bytes()));
+            }
+        }
+        for (file, _) in subject.files().filter(|(_, text)| text.is_none()) {
+            if let Some(what) = file.bytes().ok().and_then(|bytes| find_in_bytes(bytes)) {
+                notes.add(format!("`{}` holds {what}", file.path), help).file(&file.path);
             }
         }
         check_env_files(subject, notes);

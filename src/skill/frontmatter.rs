@@ -45,9 +45,27 @@ impl Document {
             document.text = String::from_utf8_lossy(bytes).replace('\0', "\u{fffd}");
         }
         if let Some(yaml) = document.find_block() {
-            (document.fields, document.mistakes) = recover::read(&document.text, yaml);
+            (document.fields, document.mistakes) = recover::read(&document.text, yaml.clone());
+            document.doubt_closing(yaml);
         }
         document
+    }
+
+    /// Where the closing line was forgotten, a rule in the body passes for it, and what breaks the
+    /// YAML comes after a blank line and a heading.
+    fn doubt_closing(&mut self, yaml: Span) {
+        let Some(first) = self.mistakes.first().filter(|_| self.closing.is_some()) else { return };
+        let before = &self.text[..first.span.start];
+        let heading = ["\n\n#", "\n\r\n#"].iter().find_map(|mark| before.find(mark));
+        if let Some(end) = heading.map(|at| at + 1).filter(|end| *end >= yaml.start)
+            && text::lines_from(&self.text[..yaml.end], end).all(|(_, line)| {
+                recover::split_key(line)
+                    .is_none_or(|(key, _)| line[key].starts_with(char::is_uppercase))
+            })
+        {
+            (self.fields, self.mistakes) = recover::read(&self.text, yaml.start..end);
+            (self.closing, self.body) = (None, end);
+        }
     }
 
     /// Notes the delimiters and the body, and returns the span of the YAML.

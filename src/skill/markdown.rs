@@ -135,6 +135,10 @@ impl Markdown {
     }
 
     fn add_ids(&mut self, html: &str, at: usize) {
+        for level in ["<h1", "<h2", "<h3", "<h4", "<h5", "<h6"] {
+            let titles = html.split(level).skip(1).filter_map(|rest| rest.split(['>', '<']).nth(1));
+            self.anchors.extend(titles.map(|title| Anchor { id: slug(title.trim()), at }));
+        }
         for attribute in [" id=", " name="] {
             for (start, _) in html.match_indices(attribute) {
                 let value = html[start + attribute.len()..].trim_start_matches(['"', '\'']);

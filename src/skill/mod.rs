@@ -3,6 +3,7 @@
 mod file;
 pub mod frontmatter;
 pub mod markdown;
+mod quoting;
 pub mod recover;
 pub mod reference;
 pub mod yaml;

@@ -4,6 +4,7 @@
 //! parsed alone to find the culprits, which are blanked out byte for byte to keep every span
 //! true, and then the rest is parsed again.
 
+use super::quoting::needs_quotes;
 use super::yaml::{self, Cause, Field, Invalid, Node, Style, Value};
 use crate::finding::Repair;
 use crate::limits::{ALIAS_BYTES, FRONTMATTER_BYTES, FRONTMATTER_DEPTH};
@@ -22,11 +23,16 @@ pub struct Mistake {
 }
 
 impl Mistake {
-    fn new(span: Span, message: impl Into<String>, help: &'static str) -> Self {
+    pub(super) fn new(span: Span, message: impl Into<String>, help: &'static str) -> Self {
         Self { span, message: message.into(), help, repair: None }
     }
 
-    fn repaired(mut self, title: &'static str, safe: bool, edits: Vec<(Span, String)>) -> Self {
+    pub(super) fn repaired(
+        mut self,
+        title: &'static str,
+        safe: bool,
+        edits: Vec<(Span, String)>,
+    ) -> Self {
         self.repair = Some(Repair::new(title, safe, edits));
         self
     }
@@ -65,12 +71,34 @@ fn parse_map(text: &str, start: usize) -> Result<Vec<Field>, Invalid> {
 }
 
 /// Splits `key: rest`, at any indentation, into the key's span in the line and the rest.
-fn split_key(line: &str) -> Option<(Span, &str)> {
+pub(super) fn split_key(line: &str) -> Option<(Span, &str)> {
     let start = line.len() - line.trim_start().trim_start_matches("- ").len();
     let is_key = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.');
     let end = start + line[start..].find(|c| !is_key(c)).filter(|&len| len > 0)?;
     let rest = line[end..].trim_start_matches(' ').strip_prefix(':')?;
     (!rest.starts_with("//")).then_some((start..end, rest))
+}
+
+/// For an unindented field with something else in place of its `: `, the span of that in the line.
+fn bad_separator(line: &str) -> Option<Span> {
+    const UNMISTAKABLE: [&str; 8] = [
+        "name",
+        "description",
+        "license",
+        "compatibility",
+        "metadata",
+        "allowed-tools",
+        "argument-hint",
+        "disable-model-invocation",
+    ];
+    let end = line.find(|c| !matches!(c, 'a'..='z' | '-' | '_')).filter(|&end| end > 1)?;
+    let rest = line[end..].trim_start_matches(' ');
+    let value = match rest.strip_prefix(['：', '=']) {
+        Some(value) => value.trim_start_matches(' '),
+        None if UNMISTAKABLE.contains(&&line[..end]) && line[end..].starts_with(' ') => rest,
+        None => return None,
+    };
+    (!rest.starts_with(':')).then_some(end..line.len() - value.len())
 }
 
 /// Whether a line looks like frontmatter rather than Markdown.
@@ -87,12 +115,14 @@ struct Recovery<'a> {
     /// Fields whose whole line was blanked.
     lost: Vec<Field>,
     mistakes: Vec<Mistake>,
+    has_anchors: bool,
 }
 
 impl<'a> Recovery<'a> {
     fn run(text: &'a str, start: usize) -> (Vec<Field>, Vec<Mistake>) {
         let (guesses, lost, mistakes) = Default::default();
-        let mut recovery = Self { text, masked: text.to_owned(), guesses, lost, mistakes };
+        let (masked, has_anchors) = (text.to_owned(), text.contains(": &") || text.contains("- &"));
+        let mut recovery = Self { text, masked, guesses, lost, mistakes, has_anchors };
         let mut next = start;
         while next < text.len() {
             next = recovery.check_entry(next);
@@ -124,7 +154,10 @@ impl<'a> Recovery<'a> {
         let Some((_, line)) = lines.next() else { return text.len() };
         let after_line = start + line.len();
         self.check_indentation(start, line);
-        let Some((key, rest)) = split_key(line) else { return after_line };
+        let Some((key, rest)) = split_key(line) else {
+            self.check_keyless(start, line);
+            return after_line;
+        };
         let value_start = after_line - rest.trim_start().len();
         let name = &line[key.clone()];
         if !rest.is_empty() && !rest.starts_with([' ', '\t', '\r', '\n']) {
@@ -150,18 +183,52 @@ impl<'a> Recovery<'a> {
         };
         let continues = |line: &str| {
             let indent = line.len() - line.trim_start().len();
-            let is_prose = split_key(line).is_none() && !line.trim().starts_with(['#', '-']);
+            let is_prose = split_key(line).is_none()
+                && bad_separator(line).is_none()
+                && !line.trim().starts_with(['#', '-']);
             indent > key.start || is_prose
         };
         let end = lines.find(|(_, line)| !continues(line)).map_or(text.len(), |(at, _)| at);
         let alone = " ".repeat(line[..key.start].chars().count()) + &text[start + key.start..end];
         let value = value_start..value_start + text[value_start..end].trim_end().len();
-        match yaml::parse(&alone, 0) {
-            Ok(_) => {}
-            Err(Invalid { cause: Cause::UnknownAlias, .. }) if text.contains(" &") => {}
-            Err(_) => self.check_value(name, key.start, value),
+        if self.fails_alone(&alone) {
+            self.check_value(name, key.start, value);
         }
         end
+    }
+
+    /// Checks a line without `key:`, which may be a field that lost its colon, or a list's item.
+    fn check_keyless(&mut self, start: usize, line: &str) {
+        let whole = text::line_at(self.text, start);
+        if let Some(gap) = bad_separator(line) {
+            let (name, is_wide) = (&line[..gap.start], line[gap.clone()].contains('：'));
+            let cause = if is_wide { "a full-width colon" } else { "no colon" };
+            let gap = start + gap.start..start + gap.end;
+            let mistake = Mistake::new(
+                gap.clone(),
+                format!("`{name}` has {cause} after it"),
+                "write `key: value`",
+            );
+            self.mistakes.push(mistake.repaired(
+                "Put in the colon",
+                is_wide,
+                vec![(gap, ": ".into())],
+            ));
+            self.give_up(whole);
+        } else if let Some(item) = line.trim().strip_prefix("- ").map(str::trim_start)
+            && item.starts_with(|c| !matches!(c, '"' | '\'' | '{' | '['))
+            && self.fails_alone(line)
+        {
+            let end = start + line.trim_end().len();
+            self.check_value(&text::shortened(item, 40), 0, end - item.len()..end);
+        }
+    }
+
+    /// An alias needs its anchor, so it cannot be judged alone where the text has anchors.
+    fn fails_alone(&self, entry: &str) -> bool {
+        yaml::parse(entry, 0).is_err_and(|invalid| {
+            !matches!(invalid.cause, Cause::UnknownAlias) || !self.has_anchors
+        })
     }
 
     fn check_indentation(&mut self, start: usize, line: &str) {
@@ -215,7 +282,9 @@ impl<'a> Recovery<'a> {
 
     /// Blanks a line, keeping its field so that no rule calls that missing.
     fn give_up(&mut self, line: Span) {
-        if let Some((key, rest)) = split_key(&self.text[line.clone()]) {
+        let written = &self.text[line.clone()];
+        let loosely = || bad_separator(written).map(|gap| (0..gap.start, &written[gap.end..]));
+        if let Some((key, rest)) = split_key(written).or_else(loosely) {
             let span = line.end - rest.trim_start().len()..line.end;
             let node =
                 Node { value: Value::String(rest.trim().into()), span, style: Style::Guessed };
@@ -246,95 +315,6 @@ impl<'a> Recovery<'a> {
 fn bad_indentation(span: Span, indent: &str) -> Mistake {
     let with = if indent.contains('\t') { "a tab" } else { "a no-break or wide space" };
     Mistake::new(span, format!("this line is indented with {with}"), "indent YAML with spaces")
-}
-
-/// Explains a value that would be text if it were quoted, and returns the text that was meant.
-fn needs_quotes<'a>(text: &'a str, key: &str, mut span: Span) -> Option<(Mistake, &'a str)> {
-    // Prose has single spaces, so only a `#` set well apart is taken for a comment.
-    let comment = text[span.clone()].find("  # ").filter(|_| !text[span.clone()].contains('\n'));
-    span.end =
-        comment.map_or(span.end, |at| span.start + text[span.start..][..at].trim_end().len());
-    let value = &text[span.clone()];
-    let first = value.chars().next()?;
-    let at = |offset: usize, len: usize| span.start + offset..span.start + offset + len;
-    let closer = match first {
-        '“' => Some('”'),
-        '‘' => Some('’'),
-        '"' | '\'' => Some(first),
-        _ => None,
-    };
-    let inner = closer.and_then(|closer| value[first.len_utf8()..].strip_suffix(closer));
-    let colon = value
-        .match_indices(':')
-        .map(|(at, _)| at)
-        .find(|at| value[at + 1..].chars().next().is_none_or(|next| next.is_ascii_whitespace()));
-    let mut safe = !value.contains(|c: char| c.is_control() && !c.is_ascii_whitespace());
-    let (place, message, wrapped) = match (first, inner) {
-        ('“' | '‘', Some(_)) => {
-            let message = format!("curly quotes do not quote in YAML, so `{key}` is read unquoted");
-            (at(0, first.len_utf8()), message, true)
-        }
-        ('"' | '\'', _) if let Some(inside) = stray_quote(value, first) => {
-            // In `"Say "hi" first"` the outer quotes wrap the text; in `"a" or "b"` they are text.
-            let wrapped = inner.is_some() && !value[inside + 1..].starts_with([' ', ',', '.']);
-            safe &= !(wrapped && (value.contains('\\') || value.contains("''")));
-            (at(inside, 1), format!("this quote ends `{key}` before its text does"), wrapped)
-        }
-        ('"', Some(_)) if let Some(backslash) = value.find('\\') => {
-            safe &= !value.contains("\\\"") && !value.contains("\\\\");
-            let message = format!("in double quotes, a backslash in `{key}` starts an escape");
-            (at(backslash, 1), message, true)
-        }
-        ('"' | '\'', None) => {
-            let message = format!("the quote that opens `{key}` is never closed");
-            return Some((Mistake::new(at(0, 1), message, "close it with the same quote"), value));
-        }
-        ('|' | '>', _) if value.lines().next().is_some_and(|head| head.trim().len() <= 3) => {
-            return None;
-        }
-        ('`' | '@' | '*' | '[' | '{' | '%' | '!' | '&' | '|' | '>' | ',' | ']' | '}', _)
-        | ('-' | '?', _)
-            if !matches!(first, '-' | '?') || value[1..].starts_with(' ') =>
-        {
-            // A list that is only left open was hardly meant as text.
-            safe &= !matches!((first, value.contains([']', '}'])), ('[' | '{', false));
-            let name = if first == '`' { "a backtick".into() } else { format!("`{first}`") };
-            (at(0, 1), format!("`{key}` starts with {name}, which YAML reads as syntax"), false)
-        }
-        _ => {
-            let colon = colon?;
-            let line = text::line_at(value, colon);
-            let is_field = |key: Span| !value[line.clone()][key].contains(char::is_uppercase);
-            if line.start > 0 && split_key(&value[line.clone()]).is_some_and(|k| is_field(k.0)) {
-                let message = format!("this line is indented under the text of `{key}`");
-                let help = "line it up with the other fields, or quote the whole text";
-                return Some((Mistake::new(at(colon, 1), message, help), value.lines().next()?));
-            }
-            let message = format!("`: ` in the unquoted value of `{key}` starts a nested field");
-            (at(colon, 1), message, false)
-        }
-    };
-    let mark = if wrapped { first.len_utf8() } else { 0 };
-    let meant = span.start + mark..span.end - mark;
-    let mut edits = yaml::quote(text, meant.clone());
-    edits.first_mut()?.0.start = span.start;
-    edits.last_mut()?.0.end = span.end;
-    let mistake = Mistake::new(place, message, "put the whole value in straight quotes");
-    Some((mistake.repaired("Quote the value", safe, edits), &text[meant]))
-}
-
-/// Where a quoted value closes, if more text follows.
-fn stray_quote(value: &str, quote: char) -> Option<usize> {
-    let mut chars = value.char_indices().skip(1).peekable();
-    while let Some((at, c)) = chars.next() {
-        let doubled = c == '\'' && chars.peek().is_some_and(|next| next.1 == '\'');
-        if (quote == '"' && c == '\\') || (quote == '\'' && doubled) {
-            chars.next();
-        } else if c == quote {
-            return chars.peek().map(|_| at);
-        }
-    }
-    None
 }
 
 /// Words the parser's own error.

@@ -47,6 +47,7 @@ pub enum Destination {
 impl<'a> Reference<'a> {
     /// `None` for a URL with a scheme or host.
     pub fn parse(target: &'a str) -> Option<Self> {
+        let target = target.strip_prefix("file://").unwrap_or(target);
         let is_scheme = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '-');
         let scheme = target.find(|c| !is_scheme(c)).filter(|&end| target[end..].starts_with(':'));
         if scheme.is_some_and(|end| end > 1)
@@ -60,7 +61,12 @@ impl<'a> Reference<'a> {
         let decode = |part| percent_decode_str(part).decode_utf8_lossy();
         let (path, fragment) =
             rest.split_once('#').map_or((rest, None), |(p, f)| (p, Some(decode(f))));
-        let path = decode(path.split('?').next().unwrap_or_default());
+        let path = path.split('?').next().unwrap_or_default();
+        // `run.py:12` is how agents cite a line.
+        let is_line = |line: &str| line.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+        let path = decode(
+            path.rsplit_once(':').filter(|(_, line)| is_line(line)).map_or(path, |(file, _)| file),
+        );
         Some(Self { path, fragment, from_root: rooted.is_some() })
     }
 

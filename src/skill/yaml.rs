@@ -120,6 +120,11 @@ impl Node {
 }
 
 impl Field {
+    /// Whether the key is several words, and so more likely a sentence with a colon in it.
+    pub fn is_prose(&self) -> bool {
+        self.key.contains(' ')
+    }
+
     /// Whether the value is null, or a string with nothing to read.
     pub fn is_blank(&self) -> bool {
         matches!(self.node.value, Value::Null)

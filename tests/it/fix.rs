@@ -52,6 +52,35 @@ fn fixes_keep_comments_order_line_ends_mode_and_prose() {
 }
 
 #[test]
+fn a_comment_never_becomes_a_value_and_no_line_is_lost() {
+    let cases = [
+        (
+            "allowed-tools: Bash(git commit: *) # Write, Bash",
+            "allowed-tools: \"Bash(git commit: *)\" # Write, Bash",
+        ),
+        (
+            "description: a: b # skilter: allow links",
+            "description: \"a: b\" # skilter: allow links",
+        ),
+        ("description: Sorts mail. #TODO shorten", "description: Sorts mail. #TODO shorten"),
+        ("description：整理邮件", "description: 整理邮件"),
+    ];
+    for (written, fixed) in cases {
+        let project = Project::with_fields(written);
+        project.run("lint --fix").exits(0);
+        assert_eq!(
+            project.read("demo/SKILL.md"),
+            Project::with_fields(fixed).read("demo/SKILL.md")
+        );
+    }
+    let project = Project::new();
+    project
+        .write("demo/SKILL.md", "---\nname: demo\nSorts mail\n---\nGo.\n")
+        .run("lint --unsafe-fixes");
+    assert!(project.read("demo/SKILL.md").contains("Sorts mail"));
+}
+
+#[test]
 fn unsafe_fixes_wait_to_be_asked_for() {
     let project = Project::new();
     let text = "---\nname: old\nversion: 1.10\n# What it does.\ndescription: Sorts.\ntags:\n- a\n\

@@ -29,6 +29,10 @@ fn invalid_yaml_names_its_cause_on_the_right_line() {
         ("description: “Sort mail: oldest first”", 3, 14, "curly quotes"),
         ("description:Sorts mail", 3, 12, "needs an ordinary space"),
         ("description:\u{a0}Sorts mail", 3, 12, "needs an ordinary space"),
+        ("description：整理邮件", 3, 12, "full-width colon"),
+        ("description Sorts mail", 3, 12, "has no colon"),
+        ("license = MIT", 4, 8, "has no colon"),
+        ("paths:\n  - *.ts", 5, 5, "starts with `*`"),
         ("metadata:\n  note: a: b", 5, 10, "unquoted value of `note`"),
         ("description: a\u{1b}b", 3, 15, "control character"),
     ];
@@ -58,6 +62,11 @@ fn one_fault_does_not_hide_the_next() {
     project.write("demo/SKILL.md", "---\nname: other\ndescription: Sorts.\n\n# Title\n");
     assert_eq!(project.verdicts(""), ["error invalid-yaml", "error name-mismatch"]);
     project.run("lint").says("never closed");
+    project.write(
+        "demo/SKILL.md",
+        "---\nname: demo\ndescription: Sorts.\n\n# Title\nGo on.\n\n---\nMore.\n",
+    );
+    project.run("lint").says("never closed").says("1 error");
 }
 
 #[test]
@@ -83,7 +92,12 @@ fn valid_yaml_has_no_finding() {
 
 #[test]
 fn values_that_change_meaning() {
-    let cases: [(&str, &[&str]); 9] = [
+    let cases: [(&str, &[&str]); 11] = [
+        ("description: !important sorts mail", &["warning truncated-value"]),
+        (
+            "description: Sorts.\nUse when: asked",
+            &["info unknown-field", "warning truncated-value"],
+        ),
         ("description: Post to the #ops room", &["warning truncated-value"]),
         ("description: Counts the # of mails", &["warning truncated-value"]),
         ("argument-hint: [file]", &["info unknown-field", "warning ambiguous-scalar"]),

@@ -3,7 +3,7 @@ use crate::support::Project;
 #[test]
 fn links_that_resolve_have_no_finding() {
     let project = Project::with_body(
-        "# Top\n[a](references/my%20guide.md \"Title\") [b](<references/my guide.md>) [c](#top)\n\
+        "# Top\n[a](references/my%20guide.md \"Title\") [b](<references/my guide.md>) [c](#top) [n](scripts/go.py:12) [o](#in-html)\n\n<h2 align=\"center\">In HTML</h2>\n\n\
          [d](references/my%20guide.md#set-up--run) [e](references/my%20guide.md#own) [f](references/)\n\
          [g](${CLAUDE_SKILL_DIR}/scripts/go.py#L3) [h]({baseDir}/scripts/go.py) [i](https://example.com/x.md)\n\
          [j](references/my%20guide.md#notes-1) [k][ref] `[l](references/no.md)`\n\n[ref]: ./scripts/go.py\n\n\
@@ -27,6 +27,7 @@ fn sure_and_doubtful_links() {
         ("[a](#nowhere)", "warning broken-anchor"),
         ("[a](../shared/rules.md)", "warning escaping-link"),
         ("[a](/Users/me/notes.md)", "warning escaping-link"),
+        ("[a](file:///Users/me/notes.md)", "warning escaping-link"),
         ("[a](report.md)", "info missing-reference"),
         ("[a](references/{topic}.md)", "info missing-reference"),
         ("Run `scripts/gone.py --all`.", "info missing-reference"),

@@ -39,6 +39,16 @@ fn other_findings_and_diffs_on_the_same_line_mask_it_too() {
 }
 
 #[test]
+fn another_encoding_hides_no_credential() {
+    let line = format!("T=ghp_{}\n", noise(36));
+    let utf16 = format!("\u{feff}{line}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [[b"# caf\xe9\n", line.as_bytes()].concat(), utf16] {
+        let project = Project::with_body("Sort it.\n");
+        project.write("demo/run.ps1", bytes).run("pack").exits(1).says("holds a GitHub token");
+    }
+}
+
+#[test]
 fn placeholders_pass() {
     let samples = [
         format!("ghp_{}", "x".repeat(36)),
