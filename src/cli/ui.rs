@@ -47,9 +47,9 @@ impl Ui {
         if self.color() { style } else { Style::new() }
     }
 
-    /// The columns to fill.
-    pub fn width(&self) -> usize {
-        terminal_size::terminal_size().map_or(120, |(width, _)| width.0.into())
+    /// The columns to fill, if stdout is a terminal.
+    pub fn width(&self) -> Option<usize> {
+        terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into())
     }
 
     /// Writes data as it is; the caller makes others' text [`printable`]. A closed pipe is no error.

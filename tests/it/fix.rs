@@ -244,7 +244,11 @@ fn no_input_makes_lint_or_its_fixes_panic() {
                 .remove(0);
             let report =
                 Linter::new(&Config::default(), &Default::default()).unwrap().check(&skill);
-            skilter::report::human::render(&report.findings.iter().collect::<Vec<_>>(), false, 80);
+            skilter::report::human::render(
+                &report.findings.iter().collect::<Vec<_>>(),
+                false,
+                Some(80),
+            );
             Ok(())
         })
         .unwrap();
