@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
+use rayon::iter::Either;
 use rayon::prelude::*;
 
 use crate::config::Config;
@@ -81,6 +82,16 @@ impl Loader<'_> {
     /// The skills of one source. Files on disk are listed, but not read until they are used.
     pub fn load(&self, source: &Source) -> Result<Found> {
         let mut found = match source {
+            Source::Path(path) if let Some((store, names)) = Store::at(path.as_ref()) => {
+                let latest = names.into_par_iter().filter(|name| self.wants(name)).map(|name| {
+                    let mut skill = store.read(&name, store::LATEST)?;
+                    skill.below_source = name;
+                    Ok(skill)
+                });
+                let (skills, errors) =
+                    latest.partition_map(|read| read.map_or_else(Either::Right, Either::Left));
+                Found { skills, errors, ..Found::default() }
+            }
             Source::Path(path) => discover::on_disk(path, self.config)?,
             Source::Archive(path) => unpack(path)?,
             Source::Snapshot { name, version } => {

@@ -46,6 +46,14 @@ impl Store {
         Self { dir: dir.into() }
     }
 
+    /// The store in `dir` with the names that have a latest snapshot, if `dir` is a store.
+    pub fn at(dir: &Path) -> Option<(Self, Vec<String>)> {
+        let store = dir.join(OUTPUT_MARKER).exists().then(|| Self::new(dir))?;
+        let mut names = store.names().ok()?;
+        names.retain(|name| store.latest(name).is_some());
+        (!names.is_empty()).then_some((store, names))
+    }
+
     /// The names that have snapshots.
     pub fn names(&self) -> Result<Vec<String>> {
         folders(&self.dir)

@@ -139,7 +139,13 @@ fn holds_credential(address: &Address) -> bool {
 }
 
 fn not_a_remote(text: &str) -> Error {
-    Error::failed(format!("`{text}` is not a remote")).with_help(
+    let error = Error::failed(format!("`{text}` is not a remote"));
+    if std::path::Path::new(text).is_dir() {
+        return error.with_help(format!(
+            "the remote comes first; for a static site in that folder, write site:{text}"
+        ));
+    }
+    error.with_help(
         "write https://HOST/mcp, stdio:COMMAND, hasmcp:PROVIDER_ID, anthropic:, openai:, site:DIR, \
          oci://HOST/REPO, or a name under [remotes] in skilter.toml",
     )

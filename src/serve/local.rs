@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::library::Intake;
 use super::shelf::{Problem, Served};
-use crate::discover::{Found, OUTPUT_MARKER};
+use crate::discover::Found;
 use crate::error::Result;
 use crate::skill::Skill;
 use crate::source::Source;
@@ -141,11 +141,7 @@ impl Local {
 
     /// The source as a store of snapshots, with the names in it, if it is one.
     pub fn store(&self) -> Option<(Store, Vec<String>)> {
-        let store =
-            Store::new(self.watched.as_ref().filter(|dir| dir.join(OUTPUT_MARKER).exists())?);
-        let mut names = store.names().ok()?;
-        names.retain(|name| store.latest(name).is_some());
-        (!names.is_empty()).then_some((store, names))
+        Store::at(self.watched.as_ref()?)
     }
 
     /// A store stands for the latest snapshot of each of its skills.

@@ -49,6 +49,7 @@ fn a_version_never_changes() {
     assert_eq!(project.digest("demo@latest"), project.digest("demo"));
     project.run("pack demo@1.0.0").exits(0).says("unchanged");
     assert_eq!(project.digest("demo@latest"), packed);
+    assert_eq!(project.digest(".skilter/store"), packed);
     project.run("lint demo@2").exits(2).says("it has 1.0.0 and 1.0.1");
     for version in ["latest", "../x"] {
         project.run(&format!("pack --version {version}")).exits(2).says("cannot be a version");

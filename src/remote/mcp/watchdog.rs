@@ -6,6 +6,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use reqwest::header::HeaderMap;
+use rmcp::service::{ClientInitializeError, ServiceError};
+use rmcp::transport::streamable_http_client::StreamableHttpError;
 use tokio::time::timeout;
 
 use super::child::{Child, Meter};
@@ -13,7 +15,6 @@ use super::session::Failure;
 use crate::error::{Error, Result};
 use crate::limits::{MCP_TIMEOUT, SLOWEST_UPLOAD};
 use crate::remote::credential::redacted;
-use crate::remote::http::root_cause;
 
 /// Keeps an eye on the server while a reply is awaited.
 #[derive(Default)]
@@ -76,8 +77,7 @@ impl Watchdog {
         cause: &(dyn std::error::Error + Sync + 'static),
         challenge: Option<&str>,
     ) -> Failure {
-        // The outer errors name rmcp's types, and the innermost says what happened.
-        let why = root_cause(cause);
+        let why = innermost(cause);
         if let Some(child) = &self.child {
             child.linger().await;
             let error =
@@ -87,11 +87,20 @@ impl Watchdog {
         }
         if challenge.is_none() && !why.contains("HTTP 401") && !why.contains("HTTP 403") {
             let error = self.failed(&self.quote(&why));
-            return error.with_help("check that an MCP server is at that address").into();
+            return error
+                .with_help("check that an MCP server is there; its path is often /mcp")
+                .into();
         }
         let error =
             self.failed(&format!("access is denied ({})", self.quote(challenge.unwrap_or(&why))));
-        let help = format!("run `skilter login {}`, or give SKILTER_TOKEN or --header", self.label);
+        let label = &self.label;
+        let help = if self.headers.is_empty() {
+            format!(
+                "run `skilter login {label}`, or name the remote on the command line with SKILTER_TOKEN or --header"
+            )
+        } else {
+            "the server refused the credentials that were sent: check them".into()
+        };
         Failure::Unauthorised(error.with_help(help), challenge.map(str::to_owned))
     }
 
@@ -107,4 +116,22 @@ impl Watchdog {
             self.headers.values().filter_map(|value| value.to_str().ok()?.rsplit(' ').next());
         redacted(words, secrets.filter(|secret| secret.len() > 3))
     }
+}
+
+/// The outer errors name rmcp's types, and some hide their cause from `source`.
+fn innermost(error: &(dyn std::error::Error + 'static)) -> String {
+    use ClientInitializeError::{LegacyFallbackFailed, TransportError};
+    let inner: Option<&(dyn std::error::Error + 'static)> =
+        match (error.downcast_ref(), error.downcast_ref()) {
+            (Some(LegacyFallbackFailed { fallback, .. }), _) => Some(&**fallback),
+            (Some(TransportError { error, .. }), _)
+            | (_, Some(ServiceError::TransportSend(error))) => Some(error),
+            _ if let Some(StreamableHttpError::<reqwest::Error>::Client(cause)) =
+                error.downcast_ref() =>
+            {
+                Some(cause)
+            }
+            _ => error.source(),
+        };
+    inner.map_or_else(|| error.to_string(), innermost)
 }

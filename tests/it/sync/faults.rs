@@ -239,3 +239,10 @@ fn a_refusal_after_the_handshake_says_how_to_log_in() {
     });
     server.sync(&Project::new(), "--all").exits(2).says("skilter login");
 }
+
+#[test]
+fn a_server_that_is_not_there_is_named_in_plain_words() {
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let run = Project::new().run(&format!("list http://127.0.0.1:{port}/mcp"));
+    run.exits(2).says("Connection refused").never_says("rmcp");
+}
