@@ -138,7 +138,7 @@ fn an_accepted_credential_does_not_excuse_another() {
 #[test]
 fn a_baseline_of_format_1_still_opens() {
     let project = broken();
-    project.write("accepted.json", include_str!("baseline-format-1.json"));
+    project.write("accepted.json", include_str!("../format-1/baseline.json"));
     project.run("lint --baseline accepted.json").exits(0);
 }
 

@@ -201,7 +201,7 @@ fn pack_passes_over_synced_skills_unless_they_are_named() {
 #[test]
 fn a_lock_of_the_first_format_is_read_and_a_later_one_is_not() {
     let project = Project::new();
-    project.write("skilter.lock", include_str!("../../../fixtures/formats/skilter.lock"));
+    project.write("skilter.lock", include_str!("../../format-1/skilter.lock"));
     project.skill("skills/demo", "First.\n").write("skills/demo/notes.md", "Notes.\n");
     project.run("sync").exits(0).says("adopted");
 
