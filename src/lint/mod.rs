@@ -6,6 +6,7 @@ pub mod changed;
 pub mod fix;
 mod wording;
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
@@ -186,9 +187,9 @@ impl<'a> Linter<'a> {
         let may_allow =
             rule.group != Group::Safety || !matches!(subject.skill.origin, Origin::Remote);
         let mut allowances = HashMap::new();
-        let mut first_with = HashMap::new();
+        let mut first_with: HashMap<_, usize> = HashMap::new();
         let mut kept: Vec<(Severity, Note, usize)> = Vec::new();
-        let mut over = 0;
+        let (mut rooms, mut over) = ([FINDINGS_PER_RULE; 3], 0);
         for note in notes.drain(..) {
             let file = note.file.clone().unwrap_or_else(|| subject.skill_file().to_owned());
             let Some(severity) = self.severity(subject, rule, &note, &file) else { continue };
@@ -200,18 +201,22 @@ impl<'a> Linter<'a> {
             if may_allow && comments.allow(rule, note.span.as_ref().map(|span| span.start)) {
                 continue;
             }
-            let index = *first_with
-                .entry((file, note.message.clone(), note.unquoted))
-                .or_insert(kept.len());
-            match kept.get_mut(index) {
-                Some((_, first, repeats)) => {
+            // Each severity has its own room, so that warnings cannot crowd out an error.
+            let room = &mut rooms[severity as usize];
+            match first_with.entry((file, note.message.clone(), note.unquoted, severity as u8)) {
+                Entry::Occupied(index) => {
+                    let (_, first, repeats) = &mut kept[*index.get()];
                     *repeats += 1;
                     if let (Some(repair), Some(more)) = (&mut first.repair, note.repair) {
                         repair.absorb(more);
                     }
                 }
-                None if index < FINDINGS_PER_RULE => kept.push((severity, note, 0)),
-                None => over += 1,
+                Entry::Vacant(_) if *room == 0 => over += 1,
+                Entry::Vacant(index) => {
+                    *room -= 1;
+                    index.insert(kept.len());
+                    kept.push((severity, note, 0));
+                }
             }
         }
         if let Some((_, last, _)) = kept.last_mut().filter(|_| over > 0) {

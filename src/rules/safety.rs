@@ -1,5 +1,7 @@
 //! Rules on what a skill hides from its reviewer, or does without asking.
 
+use std::borrow::Cow;
+
 use memchr::memmem;
 
 use super::Part::{Body, Fields};
@@ -65,7 +67,7 @@ pub static HIDDEN_UNICODE: Rule = Rule {
     good: &[Body("Open report.pdf 👩‍💻\n")],
     check: Check::Each(|subject, notes| {
         let is_invisible = |c: char| text::is_hidden(c) || is_zero_width(c);
-        for (file, source) in subject.texts() {
+        for (file, source) in subject.legible() {
             let mut done = 0;
             // Every one of them starts with one of these two bytes.
             for start in memchr::memchr2_iter(0xe2, 0xf3, source.as_bytes()) {
@@ -75,10 +77,11 @@ pub static HIDDEN_UNICODE: Rule = Rule {
                     continue;
                 };
                 done = source.len() - source[start..].trim_start_matches(is_invisible).len();
-                if let Some((what, severity)) = judge(source, start..done) {
+                if let Some((what, severity)) = judge(&source, start..done) {
                     let message = format!("here is {what} (U+{:04X})", first as u32);
                     let note = notes.add(message, "delete it, or write it as an escape");
-                    note.file(&file.path).at(&(start..done)).severity(severity);
+                    note.file(&file.path).severity(severity).span =
+                        matches!(source, Cow::Borrowed(_)).then_some(start..done);
                 }
             }
         }

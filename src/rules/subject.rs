@@ -1,6 +1,8 @@
 //! What a rule is given, and what it gives back.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
+use std::cmp::Reverse;
 
 use crate::config::Config;
 use crate::digest::Digest;
@@ -8,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::finding::{Repair, Severity};
 use crate::limits::NOTES_PER_RULE;
 use crate::path::SKILL_FILE;
-use crate::skill::markdown::Markdown;
+use crate::skill::markdown::{Markdown, is_markdown};
 use crate::skill::{Document, File, Skill};
 use crate::target::{Quirk, Target};
 use crate::text::Span;
@@ -76,6 +78,19 @@ impl<'a> Subject<'a> {
     /// Every text file, with its text.
     pub fn texts(&self) -> impl Iterator<Item = (&'a File, &'a str)> {
         self.files().filter_map(|(file, text)| Some((file, text?)))
+    }
+
+    /// Every file that an agent could read as text, in spite of a stray byte. The text of such a
+    /// file is owned, and no span can point into it.
+    pub fn legible(&self) -> impl Iterator<Item = (&'a File, Cow<'a, str>)> {
+        let mended = |file: &'a File| {
+            let bytes = file.bytes().ok()?;
+            let is_legible = is_markdown(&file.path) || memchr::memchr(0, bytes).is_none();
+            is_legible.then(|| Cow::Owned(String::from_utf8_lossy(bytes).into_owned()))
+        };
+        self.files().filter_map(move |(file, text)| {
+            Some((file, text.map(Cow::from).or_else(|| mended(file))?))
+        })
     }
 
     /// The file at `path`, parsed as Markdown.
@@ -180,7 +195,11 @@ pub struct Notes(pub Vec<Note>);
 impl Notes {
     /// Adds a note: the cause in plain words, and what to do.
     pub fn add(&mut self, message: impl Into<String>, help: impl Into<String>) -> &mut Note {
-        self.0.truncate(NOTES_PER_RULE);
+        if self.0.len() >= NOTES_PER_RULE {
+            // The lesser ones go, so that a flood of them cannot hide an error.
+            self.0.sort_by_key(|note| Reverse(note.severity.unwrap_or(Severity::Error)));
+            self.0.truncate(NOTES_PER_RULE / 2);
+        }
         self.0.push_mut(Note::new(message, help))
     }
 }

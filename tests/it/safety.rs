@@ -95,3 +95,24 @@ fn an_exclamation_mark_before_a_backtick_is_no_command() {
     let project = Project::with_body("Call `vec!` and then `len`.\n");
     assert_eq!(project.verdicts("--target claude-code"), [""; 0]);
 }
+
+#[test]
+fn a_stray_byte_hides_nothing() {
+    let project = Project::with_body("Sort it.\n");
+    project.write("demo/go.sh", [b"# caf\xe9\nKEY=ghp_", noise(36).as_bytes()].concat());
+    project.write("demo/notes.md", "\0Read this.\u{e0041}\n");
+    let verdicts = project.verdicts("--select safety");
+    assert_eq!(verdicts, ["error exposed-secret", "error hidden-unicode"]);
+    project.run("pack").exits(1).never_says(&noise(12));
+}
+
+#[test]
+fn a_flood_of_warnings_hides_no_error() {
+    let warnings = "a\u{200b}b\n".repeat(skilter::limits::NOTES_PER_RULE + 1);
+    let project = Project::with_body(&format!("{warnings}\u{e0041}\n{warnings}"));
+    project.run("lint --select hidden-unicode").exits(1).says("invisible tag");
+
+    let project = Project::with_body("Sort it.\n");
+    (0..101).for_each(|n| _ = project.write(format!("demo/{n}.md"), "a\u{200b}b\n"));
+    project.write("demo/z.md", "\u{e0041}").run("lint").exits(1).says("invisible tag");
+}

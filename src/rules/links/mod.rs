@@ -27,7 +27,11 @@ impl Survey {
         message: String,
         help: impl Into<String>,
     ) -> &mut Note {
-        self.0.truncate(NOTES_PER_RULE);
+        if self.0.len() >= NOTES_PER_RULE {
+            // The lesser ones go, so that a flood of them cannot hide an error.
+            self.0.sort_by_key(|(id, _)| *id != BROKEN_LINK.id);
+            self.0.truncate(NOTES_PER_RULE / 2);
+        }
         self.0.push_mut((rule.id, Note::new(message, help))).1.file(file).at(span)
     }
 }
