@@ -28,6 +28,9 @@ pub fn write_if(path: &Path, bytes: &[u8], check: impl FnOnce() -> Result<()>) -
 }
 
 fn write(path: &Path, bytes: &[u8], mode: u32, check: impl FnOnce() -> Result<()>) -> Result<()> {
+    if fs::metadata(path).is_ok_and(|old| !old.is_file()) {
+        return Err(io::Error::other("it is not a regular file")).or_cannot("write", path);
+    }
     // A fixed name means that the next run reuses what a killed one left.
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let temp = path.with_file_name(format!(".{name}{TEMP_SUFFIX}"));
@@ -52,12 +55,20 @@ pub fn lock(path: &Path) -> Result<File> {
 
 fn open_locked(path: &Path, mode: u32) -> io::Result<File> {
     loop {
-        let file = platform::open_options(mode).write(true).create(true).open(path)?;
+        let (file, is_writable) =
+            match platform::open_options(mode).write(true).create(true).open(path) {
+                // It is another user's, or already had the mode of a read-only file that it replaces.
+                Err(denied) if denied.kind() == io::ErrorKind::PermissionDenied => {
+                    (platform::open_options(mode).read(true).open(path).or(Err(denied))?, false)
+                }
+                opened => (opened?, true),
+            };
         file.lock()?;
         // The holder we waited for may have renamed or removed the file.
         let ours = Handle::from_file(file.try_clone()?)?;
         match Handle::from_path(path) {
-            Ok(current) if current == ours => return Ok(file),
+            Ok(current) if current == ours && is_writable => return Ok(file),
+            Ok(current) if current == ours => fs::remove_file(path)?,
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
             _ => {}
         }

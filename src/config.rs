@@ -9,6 +9,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::error::{Error, IoContext, Result};
+use crate::limits::SETTINGS_BYTES;
+use crate::tree::Disk;
 use crate::{stored, text};
 
 pub const CONFIG_FILE: &str = "skilter.toml";
@@ -91,15 +93,16 @@ impl Config {
     pub fn find(dir: &Path) -> Result<Self> {
         let dir = fs::canonicalize(dir).or_cannot("open", dir)?;
         let nearest = |names: &[&str]| {
-            dir.ancestors().find(|dir| names.iter().any(|name| dir.join(name).exists()))
+            dir.ancestors()
+                .find(|dir| names.iter().any(|name| dir.join(name).symlink_metadata().is_ok()))
         };
         let root = nearest(&[CONFIG_FILE, LOCK_FILE, ".git"]).unwrap_or(&dir).to_owned();
         let base = nearest(&[CONFIG_FILE, ".git"]).unwrap_or(&root).to_owned();
         let file = base.join(CONFIG_FILE);
-        if !file.is_file() {
+        if file.symlink_metadata().is_err() {
             return Ok(Self { root, base, ..Self::default() });
         }
-        let text = fs::read_to_string(&file).or_cannot("read", &file)?;
+        let text = Disk::load_text(&file, SETTINGS_BYTES).or_cannot("read", &file)?;
         Self::parse(root, base, &text).map_err(|error| error.about(file.display()))
     }
 

@@ -35,6 +35,8 @@ impl Error {
             NotFound => error.with_help("check the spelling of the path"),
             PermissionDenied | ReadOnlyFilesystem => error.with_help("check its permissions"),
             StorageFull | QuotaExceeded => error.with_help("free some disk space and run again"),
+            FileTooLarge => error.with_help("check that it is the right file, and make it smaller"),
+            InvalidData => error.with_help("save it as UTF-8"),
             _ => error,
         }
     }

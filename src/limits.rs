@@ -14,6 +14,8 @@ pub const SKILL_BYTES: u64 = 16 * MIB;
 
 // Hosting services, over HTTP.
 pub const REPLY_BYTES: u64 = 100 * MIB;
+/// Of the replies that are larger, MCP's too, one arrives at a time.
+pub const SMALL_REPLY_BYTES: u64 = 3 * MIB;
 pub const PAGES: usize = 2_000;
 pub const REDIRECTS: usize = 5;
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -46,12 +48,15 @@ pub const ARCHIVE_BYTES: u64 = 96 * MIB;
 pub const ARCHIVE_ENTRIES: usize = 20_000;
 /// Applies to what an archive unpacks to beyond `SKILL_BYTES`, so any valid skill reads back.
 pub const ARCHIVE_RATIO: u64 = 100;
-pub const LOCK_BYTES: u64 = 128 * MIB;
+/// A lock, manifest, baseline or file of state.
+pub const RECORD_BYTES: u64 = 128 * MIB;
+/// skilter.toml, or a file of patterns to ignore.
+pub const SETTINGS_BYTES: u64 = MIB;
 /// The largest file that is parsed as Markdown.
 pub const MARKDOWN_BYTES: usize = 2 * MIB as usize;
 /// Places in one skill that a rule keeps track of, and links that are checked in one file.
 pub const NOTES_PER_RULE: usize = 20_000;
-/// Findings of one rule in one skill; the last one counts the rest.
+/// Findings of one rule and severity in one skill; the last one counts the rest.
 pub const FINDINGS_PER_RULE: usize = 100;
 
 // MCP servers, as a client.

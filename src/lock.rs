@@ -81,7 +81,7 @@ impl Lock {
     /// Reads the lock of the project at `root`. A project without one has an empty lock.
     pub fn read(root: &Path) -> Result<Self> {
         let file = root.join(LOCK_FILE);
-        match Disk.read(&file, limits::LOCK_BYTES).unless_absent("read", &file)? {
+        match Disk.read(&file, limits::RECORD_BYTES).unless_absent("read", &file)? {
             Some((bytes, _)) => Self::parse(&file, &String::from_utf8_lossy(&bytes)),
             None => Ok(Self::default()),
         }

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::tree::{Entries, Kind};
 
@@ -45,8 +46,21 @@ pub fn private_temp_dir() -> io::Result<tempfile::TempDir> {
     builder.prefix("skilter-").tempdir()
 }
 
+static STOP_IS_AWAITED: AtomicBool = AtomicBool::new(false);
+
 /// Resolves on Ctrl-C or a service manager's request to stop, counting from this call.
 pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
+    let signal = stop_signal()?;
+    STOP_IS_AWAITED.store(true, Relaxed);
+    Ok(async move { _ = signal.await })
+}
+
+/// The exit code that such a request stands for, unless [`stop_requested`] takes care of it.
+pub async fn stop_unheeded() -> Option<i32> {
+    Some(stop_signal().ok()?.await).filter(|_| !STOP_IS_AWAITED.load(Relaxed))
+}
+
+fn stop_signal() -> io::Result<impl Future<Output = i32>> {
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};
@@ -54,13 +68,14 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
             (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         Ok(async move {
             tokio::select! {
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => {}
+                _ = interrupt.recv() => 130,
+                _ = terminate.recv() => 143,
             }
         })
     }
     #[cfg(windows)]
-    tokio::signal::windows::ctrl_c().map(async |mut interrupt| interrupt.recv().await.unwrap_or(()))
+    tokio::signal::windows::ctrl_c()
+        .map(async |mut interrupt| interrupt.recv().await.map_or(0, |()| 130))
 }
 
 /// A folder's entries. On Linux this saves the `fstat` and the buffer that `read_dir` takes for

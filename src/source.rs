@@ -50,7 +50,7 @@ impl Source {
         let is_archive =
             [".zip", ".skill", ".tar.gz", ".tgz"].iter().any(|end| lowercase.ends_with(end));
         if path.symlink_metadata().is_ok() {
-            let kind = if is_archive && path.is_file() { Self::Archive } else { Self::Path };
+            let kind = if is_archive && !path.is_dir() { Self::Archive } else { Self::Path };
             return Ok(kind(text.to_owned()));
         }
         Ok(match (Address::parse(text, config)?, text.split_once('@')) {
@@ -185,8 +185,7 @@ impl Loader<'_> {
 /// Searches an archive as if it were unpacked.
 fn unpack(typed: &str) -> Result<Found> {
     let file = Path::new(typed);
-    let read = Disk.resolve(file).and_then(|file| Disk.read(&file, ARCHIVE_BYTES));
-    let (bytes, _) = read.map_err(|cause| match cause.kind() {
+    let bytes = Disk::load(file, ARCHIVE_BYTES).map_err(|cause| match cause.kind() {
         std::io::ErrorKind::FileTooLarge => {
             Error::refused(format!("{typed} is over {}", text::size(ARCHIVE_BYTES)))
         }

@@ -9,6 +9,8 @@ use serde::de::DeserializeOwned;
 use crate::atomic;
 use crate::digest::Digest;
 use crate::error::{Error, IoContext, Result};
+use crate::limits::RECORD_BYTES;
+use crate::tree::Disk;
 
 /// One JSON file in the user's state folder, which only they can read.
 #[derive(Clone, Debug)]
@@ -28,7 +30,7 @@ impl StateFile {
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Result<Option<T>> {
-        let Some(bytes) = fs::read(&self.0).unless_absent("read", &self.0)? else {
+        let Some(bytes) = Disk::load(&self.0, RECORD_BYTES).unless_absent("read", &self.0)? else {
             return Ok(None);
         };
         // The parser's message is left out, since it could quote a token.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::digest::Digest;
 use crate::discover::OUTPUT_MARKER;
 use crate::error::{Error, IoContext, Result};
-use crate::limits::ARCHIVE_BYTES;
+use crate::limits::{ARCHIVE_BYTES, SETTINGS_BYTES};
 use crate::manifest::{self, Manifest, Record};
 use crate::skill::{Origin, Skill};
 use crate::tree::{Disk, Kind, Tree};
@@ -71,7 +71,7 @@ impl Store {
 
     /// The version of `name` that was packed last.
     pub fn latest(&self, name: &str) -> Option<String> {
-        let version = fs::read_to_string(self.dir.join(name).join(LATEST)).ok()?;
+        let version = Disk::load_text(&self.dir.join(name).join(LATEST), SETTINGS_BYTES).ok()?;
         Some(version.trim().to_owned()).filter(|version| is_label(version))
     }
 
@@ -116,13 +116,15 @@ impl Store {
             Error::refused(format!("the snapshot {name}@{found} is damaged: {why}"))
                 .with_help(format!("restore {}, or delete it and pack again", dir.display()))
         };
+        // The manifest comes first, since a later format may keep the files in another way.
+        let packed = self.record(name, &found)?;
         let zip = self.zip_path(name, &found);
         let (bytes, _) = Disk.read(&zip, ARCHIVE_BYTES).map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound => damaged("its zip is missing".into()),
             _ => Error::io("read", &zip, &cause),
         })?;
         let mut skill = archive::read_skill(&bytes, &label).map_err(|e| damaged(e.to_string()))?;
-        let (packed, read) = (self.record(name, &found)?, Record::of(&skill)?);
+        let read = Record::of(&skill)?;
         if packed.files != read.files {
             return Err(damaged(describe(&packed, &read)));
         }

@@ -1,13 +1,14 @@
 //! What the files that skilter keeps have in common: a format number, and errors that give a line.
 
-use std::fs;
 use std::path::Path;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, IoContext, Result};
+use crate::limits::RECORD_BYTES;
 use crate::text::{self, BOM};
+use crate::tree::Disk;
 
 /// Refuses a format that is newer than `known`, before the file's other fields are misread.
 pub fn check_format(file: &Path, found: u32, known: u32) -> Result<()> {
@@ -33,7 +34,9 @@ pub fn read_json<T: DeserializeOwned>(
     let invalid = |cause| {
         Error::failed(format!("{} is not a {what}: {cause}", file.display())).with_help(help)
     };
-    let text = fs::read_to_string(file).or_cannot("read", file).map_err(|e| e.with_help(help))?;
+    let text = Disk::load_text(file, RECORD_BYTES)
+        .or_cannot("read", file)
+        .map_err(|e| e.with_help(help))?;
     let text = text.trim_start_matches(BOM);
     let header: Header = serde_json::from_str(text).map_err(invalid)?;
     check_format(file, header.format, known)?;

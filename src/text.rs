@@ -74,6 +74,23 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     safe.into()
 }
 
+/// Serialised JSON of the same value, with escapes for what a terminal would act on or hide.
+pub fn printable_json(json: String) -> String {
+    // The serialiser has dealt with what is below DEL. These are the first bytes of the rest.
+    if !json.bytes().any(|byte| matches!(byte, 0x7f | 0xc2 | 0xe2 | 0xf3)) {
+        return json;
+    }
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c > '~' && acts(c) {
+            safe.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
+}
+
 /// At most `chars` characters of `text`, with an ellipsis where it was cut.
 pub fn shortened(text: &str, chars: usize) -> Cow<'_, str> {
     match text.char_indices().nth(chars) {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 
-use crate::platform;
+use crate::{platform, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -49,8 +49,27 @@ pub trait Tree: Send + Sync {
     }
 }
 
+/// The error for a file of more than `limit` bytes.
+fn too_large(limit: u64) -> io::Error {
+    let limit = text::size(limit);
+    io::Error::new(io::ErrorKind::FileTooLarge, format!("it is over the limit of {limit}"))
+}
+
 /// The file system.
 pub struct Disk;
+
+impl Disk {
+    /// The bytes of the regular file that `path` is or links to.
+    pub fn load(path: &Path, limit: u64) -> io::Result<Bytes> {
+        Ok(Self.read(&Self.resolve(path)?, limit)?.0)
+    }
+
+    /// As [`Self::load`], for a file that has to be UTF-8.
+    pub fn load_text(path: &Path, limit: u64) -> io::Result<String> {
+        String::from_utf8(Self::load(path, limit)?.into())
+            .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not UTF-8"))
+    }
+}
 
 impl From<fs::FileType> for Kind {
     fn from(kind: fs::FileType) -> Self {
@@ -92,7 +111,7 @@ impl Tree for Disk {
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         } else if metadata.len() > limit {
-            return Err(io::ErrorKind::FileTooLarge.into());
+            return Err(too_large(limit));
         }
         // Stopping at the known size saves the read that would only find the end.
         let bytes = platform::read_up_to(&file, metadata.len() as usize)?;
@@ -143,7 +162,7 @@ impl Tree for Memory {
         let (bytes, executable) = self.0.get(file).ok_or(io::ErrorKind::NotFound)?;
         let meta = Meta { size: bytes.len() as u64, executable: *executable };
         if meta.size > limit {
-            return Err(io::ErrorKind::FileTooLarge.into());
+            return Err(too_large(limit));
         }
         Ok((bytes.clone(), meta))
     }

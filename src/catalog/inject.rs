@@ -1,11 +1,12 @@
 //! Keeps a catalog between two marker lines of a file, and every other byte as it is.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::atomic;
 use crate::error::{Error, IoContext, Result};
+use crate::limits::READ_BYTES;
 use crate::text::{self, BOM, Span};
+use crate::tree::Disk;
 
 const START: &str = "<!-- skilter:catalog:start -->";
 const END: &str = "<!-- skilter:catalog:end -->";
@@ -49,8 +50,9 @@ impl Target {
     }
 
     pub fn plan(&self, catalog: &str) -> Result<Plan> {
-        let old =
-            fs::read_to_string(&self.file).unless_absent("read", &self.file)?.unwrap_or_default();
+        let old = Disk::load_text(&self.file, READ_BYTES)
+            .unless_absent("read", &self.file)?
+            .unwrap_or_default();
         let block = block(&old).map_err(|error| error.about(self.file.display()))?;
         let Span { start, end } = block.clone().unwrap_or(old.len()..old.len());
         let (before, after) = (&old[..start], &old[end..]);

@@ -10,6 +10,7 @@ use super::args::SourceArgs;
 use super::ui::Ui;
 use crate::catalog::{self, Catalog, Plan, Target};
 use crate::error::{Error, Result};
+use crate::text::printable_json;
 
 /// Print the list of skills for an agent's prompt
 #[derive(clap::Args)]
@@ -60,7 +61,9 @@ impl Args {
             Format::Prompt => catalog::prompt(&items),
             Format::Xml => catalog::xml(&items),
             Format::Json if items.is_empty() => String::new(),
-            Format::Json => format!("{:#}\n", json!({"format": 1, "skills": items})),
+            Format::Json => {
+                printable_json(format!("{:#}\n", json!({"format": 1, "skills": items})))
+            }
         };
         match target.zip(self.inject.as_deref()) {
             None => ui.print(text),

@@ -114,7 +114,7 @@ impl Args {
             Some(changes) => narrowed(changes.skills(config)),
             None => self.source.load.find(session, &self.source.sources)?,
         };
-        let mut skills = found.skills;
+        let (mut skills, unread) = (found.skills, found.errors);
         skills.extend(found.husks);
         if skills.is_empty() && (self.staged || self.since.is_some()) {
             ui.note("no skill has changed; an edit counts once it is staged with `git add`");
@@ -147,7 +147,7 @@ impl Args {
             ui.status("Wrote", file.display());
         }
         let accepted = baseline.map_or(0, |known| known.hide(&mut report.findings, &config.root));
-        self.print(ui, &report, accepted);
+        self.print(ui, &report, &unread, accepted);
         Ok(read)
     }
 
@@ -197,12 +197,13 @@ impl Args {
         Ok(rewrites)
     }
 
-    fn print(&self, ui: &Ui, report: &Report, accepted: usize) {
+    fn print(&self, ui: &Ui, report: &Report, unread: &[Error], accepted: usize) {
         #[derive(Serialize)]
         struct Json<'a> {
             format: u32,
             skills: usize,
             findings: &'a [Finding],
+            errors: &'a [String],
         }
         // A report for a program is data, which `-q` does not shorten.
         let is_document = matches!(self.format, Format::Json | Format::Sarif | Format::Gitlab);
@@ -214,15 +215,19 @@ impl Args {
         let shown: Vec<_> =
             report.findings.iter().filter(|finding| finding.severity >= least).collect();
         report.errors.iter().for_each(|error| ui.report(error));
+        let errors: Vec<_> = unread.iter().chain(&report.errors).map(Error::to_string).collect();
         match self.format {
             Format::Human => ui.print(report::human::render(&shown, ui.color(), ui.width())),
             Format::Concise => ui.print(report::concise::render(&shown)),
-            Format::Sarif => ui.json(&report::sarif::render(&shown, ui.exit_code() == 0)),
+            Format::Sarif => ui.json(&report::sarif::render(&shown, &errors)),
             Format::Github => ui.print(report::github::render(&shown)),
             Format::Gitlab => ui.json(&report::gitlab::render(&shown)),
-            Format::Json => {
-                ui.json(&Json { format: 1, skills: report.skills, findings: &report.findings })
-            }
+            Format::Json => ui.json(&Json {
+                format: 1,
+                skills: report.skills,
+                findings: &report.findings,
+                errors: &errors,
+            }),
         }
         if report.count(Severity::Error) > 0 || (self.strict && report.count(Severity::Warning) > 0)
         {

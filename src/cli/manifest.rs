@@ -9,6 +9,7 @@ use super::args::SourceArgs;
 use crate::error::Result;
 use crate::limits::SKILLS_PER_TASK;
 use crate::manifest::{Manifest, Record};
+use crate::text::printable;
 
 /// Print each skill's files and digests
 #[derive(clap::Args)]
@@ -49,9 +50,9 @@ impl Args {
                 );
             }
             Format::Sha256sum => {
-                let lines = records
-                    .iter()
-                    .map(|record| record.checksums(if alone { "" } else { &record.root }));
+                let lines = records.iter().map(|record| {
+                    record.checksums(&printable(if alone { "" } else { &record.root }))
+                });
                 ui.print(lines.collect::<String>());
             }
         }

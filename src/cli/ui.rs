@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::error::Error;
 use crate::finding::Finding;
 use crate::report;
-use crate::text::printable;
+use crate::text::{printable, printable_json};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
@@ -65,7 +65,7 @@ impl Ui {
 
     pub fn json(&self, value: &impl Serialize) {
         match serde_json::to_string_pretty(value) {
-            Ok(json) => self.print(json + "\n"),
+            Ok(json) => self.print(printable_json(json) + "\n"),
             Err(cause) => self.report(&Error::failed(format!("cannot write JSON: {cause}"))),
         }
     }
@@ -129,7 +129,12 @@ impl Ui {
     /// Later lines are indented, so that no text can pass for a message of skilter's own.
     pub fn say(&self, style: Style, label: &str, message: impl Display) {
         let message = message.to_string();
-        let lines: Vec<_> = message.lines().map(printable).collect();
+        // GitHub Actions obeys a line that starts with `::`, however far it is indented.
+        let line = |line: &str| {
+            let escape = if line.trim_start().starts_with("::") { "\\" } else { "" };
+            format!("{escape}{}", printable(line))
+        };
+        let lines: Vec<_> = message.lines().map(line).collect();
         self.eprint(&format!("{style}{label}{style:#} {}\n", lines.join("\n    ")));
     }
 

@@ -9,9 +9,9 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder, Glob, gitconfig_excludes_pa
 
 use crate::error::{Error, IoContext, Result};
 use crate::git::Repo;
-use crate::limits::MIB;
+use crate::limits::SETTINGS_BYTES;
 use crate::text::{self, BOM};
-use crate::tree::{Entries, Kind, Tree};
+use crate::tree::{Disk, Entries, Kind, Tree};
 
 /// Files in gitignore syntax, outermost first.
 #[derive(Clone, Default)]
@@ -26,7 +26,7 @@ impl Layers {
 
     /// Adds a `.skillignore`. A line that is not understood is an error: it may guard a secret.
     pub fn add_strictly(&mut self, tree: &dyn Tree, dir: &Path, file: &Path) -> Result<()> {
-        let read = tree.resolve(file).and_then(|file| tree.read(&file, MIB));
+        let read = tree.resolve(file).and_then(|file| tree.read(&file, SETTINGS_BYTES));
         let (bytes, _) = read.or_cannot("read", file)?;
         let invalid = |why: String| Error::failed(why).about(file.display());
         let text = text::as_text(&bytes)
@@ -40,12 +40,20 @@ impl Layers {
     }
 
     /// Adds one of git's files, passing over what is missing or malformed as git does.
-    fn add(&mut self, dir: &Path, file: &Path) {
-        if file.is_file() {
-            let mut builder = GitignoreBuilder::new(dir);
-            builder.add(file);
-            self.0.extend(builder.build().ok().filter(|layer| !layer.is_empty()).map(Arc::new));
+    fn add(&mut self, dir: &Path, file: &Path) -> Result<()> {
+        if !file.is_file() {
+            return Ok(());
         }
+        let bytes = Disk::load(file, SETTINGS_BYTES).or_cannot("read", file)?;
+        let mut builder = GitignoreBuilder::new(dir);
+        for line in String::from_utf8_lossy(&bytes).trim_start_matches(BOM).lines() {
+            let _ = builder.add_line(None, line);
+        }
+        let layer = builder
+            .build()
+            .map_err(|cause| Error::failed(cause.to_string()).about(file.display()))?;
+        self.0.extend((!layer.is_empty()).then(|| layer.into()));
+        Ok(())
     }
 }
 
@@ -56,16 +64,22 @@ pub struct GitIgnores {
     layers: Layers,
     /// An enclosing folder is ignored, and was entered only for the tracked files in it.
     in_ignored: bool,
+    /// A file of rules could not be used, and may have been what keeps a secret out.
+    unread: Option<Error>,
 }
 
 impl GitIgnores {
     fn of_repo(repo: Repo) -> Self {
-        let mut layers = Layers::default();
+        let mut ignores = Self::default();
         let personal = gitconfig_excludes_path().into_iter();
-        for file in personal.chain([repo.root.join(".git/info/exclude")]) {
-            layers.add(&repo.root, &file);
+        for file in personal.chain([repo.common_dir().join("info/exclude")]) {
+            ignores.add(&repo.root, &file);
         }
-        Self { repo: Some(repo.into()), layers, in_ignored: false }
+        Self { repo: Some(repo.into()), ..ignores }
+    }
+
+    fn add(&mut self, dir: &Path, file: &Path) {
+        self.unread = self.layers.add(dir, file).err().or(self.unread.take());
     }
 
     /// The rules that reach `dir` from above; none if git ignores `dir`, which was asked for.
@@ -76,7 +90,7 @@ impl GitIgnores {
         let mut current = repo.root.clone();
         let mut ignores = Self::of_repo(repo);
         for part in dir.iter().skip(current.iter().count()) {
-            ignores.layers.add(&current, &current.join(".gitignore"));
+            ignores.add(&current, &current.join(".gitignore"));
             current.push(part);
             match ignores.descend(&current) {
                 Ok(Some(inside)) => ignores = inside.into_owned(),
@@ -93,7 +107,7 @@ impl GitIgnores {
             ignores = Cow::Owned(Self::of_repo(Repo::at(dir)));
         }
         if entries.iter().any(|(name, kind)| name == ".gitignore" && *kind == Kind::File) {
-            ignores.to_mut().layers.add(dir, &dir.join(".gitignore"));
+            ignores.to_mut().add(dir, &dir.join(".gitignore"));
         }
         ignores
     }
@@ -109,6 +123,7 @@ impl GitIgnores {
 
     /// Whether git ignores `file` and does not track it. Git itself is asked only on a match.
     pub fn drops(&self, file: &Path) -> Result<bool> {
+        self.unread.clone().map_or(Ok(()), Err)?;
         Ok(self.matches(file, false) && !self.tracks(file)?)
     }
 

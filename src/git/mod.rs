@@ -10,7 +10,9 @@ use std::sync::OnceLock;
 pub use tree::GitTree;
 
 use crate::error::{Error, Result};
+use crate::limits::SETTINGS_BYTES;
 use crate::path;
+use crate::tree::Disk;
 
 /// A git work tree.
 #[derive(Debug)]
@@ -27,6 +29,15 @@ impl Repo {
     /// The work tree that holds the absolute path `dir`. Starts no process.
     pub fn find(dir: &Path) -> Option<Self> {
         dir.ancestors().find(|dir| dir.join(".git").exists()).map(Self::at)
+    }
+
+    /// `.git`, or what stands for it in a submodule or a linked work tree. Starts no process.
+    pub fn common_dir(&self) -> PathBuf {
+        let pointer = |file: &Path| Disk::load_text(file, SETTINGS_BYTES).ok();
+        let usual = self.root.join(".git");
+        let Some(own) = usual.is_file().then(|| pointer(&usual)).flatten() else { return usual };
+        let own = self.root.join(own.trim_start_matches("gitdir:").trim());
+        own.join(pointer(&own.join("commondir")).unwrap_or_default().trim())
     }
 
     /// `git`, set to run at the root and to take paths literally.

@@ -9,8 +9,10 @@ use super::Linter;
 use crate::atomic;
 use crate::error::{Error, Result};
 use crate::finding::{self, Finding, Fix};
+use crate::limits::READ_BYTES;
 use crate::path::{self, RelPath};
 use crate::skill::Skill;
+use crate::tree::Disk;
 
 /// Fixes that touch each other take a pass each.
 const PASSES: usize = 100;
@@ -30,7 +32,7 @@ impl Rewrite {
     /// Replaces the file in one step, unless someone has changed it since it was read.
     pub fn write(&self) -> Result<()> {
         atomic::write_if(&self.location, self.after.as_bytes(), || {
-            let current = std::fs::read(&self.location).unwrap_or_default();
+            let current = Disk::load(&self.location, READ_BYTES).unwrap_or_default();
             if [&self.before, &self.after].iter().any(|text| text.as_bytes() == current) {
                 return Ok(());
             }

@@ -19,7 +19,8 @@ use super::retry::{Failure, retrying};
 use super::{CONCURRENCY, is_loopback, web_url};
 use crate::error::{Error, Result};
 use crate::limits::{
-    CONNECT_TIMEOUT, REDIRECTS, REPLY_BYTES, SILENCE_TIMEOUT, SLOWEST_UPLOAD, TRANSFER_TIMEOUT,
+    CONNECT_TIMEOUT, REDIRECTS, REPLY_BYTES, SILENCE_TIMEOUT, SLOWEST_UPLOAD, SMALL_REPLY_BYTES,
+    TRANSFER_TIMEOUT,
 };
 use crate::text;
 
@@ -240,6 +241,9 @@ pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
+/// Held while a reply of more than [`SMALL_REPLY_BYTES`] arrives.
+pub static LARGE_REPLY: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
 /// Collects a body of at most [`REPLY_BYTES`], which `origin` said would be `declared` long.
 pub async fn read_capped<E: std::error::Error + 'static>(
     origin: impl Display,
@@ -247,8 +251,11 @@ pub async fn read_capped<E: std::error::Error + 'static>(
     chunks: impl Stream<Item = Result<Bytes, E>>,
 ) -> Result<Bytes, Failure> {
     let mut chunks = std::pin::pin!(chunks);
-    let mut body = BytesMut::new();
+    let (mut body, mut alone) = (BytesMut::new(), None);
     while declared.unwrap_or(0).max(body.len() as u64) <= REPLY_BYTES {
+        if alone.is_none() && body.len() as u64 > SMALL_REPLY_BYTES {
+            alone = Some(LARGE_REPLY.lock().await);
+        }
         match timeout(SILENCE_TIMEOUT, chunks.next()).await {
             Ok(Some(Ok(chunk))) => body.extend_from_slice(&chunk),
             Ok(None) => return Ok(body.freeze()),

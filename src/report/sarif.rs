@@ -12,8 +12,9 @@ use crate::text::printable;
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
-/// The log of one run. Unless it `is_complete`, the absence of a finding proves nothing.
-pub fn render(findings: &[&Finding], is_complete: bool) -> Value {
+/// The log of one run. `errors` say what could not be checked.
+pub fn render(findings: &[&Finding], errors: &[String]) -> Value {
+    let notice = |error: &String| json!({"level": "error", "message": text(&printable(error))});
     let mut fingerprints = Fingerprints::default();
     let results = findings.iter().map(|f| result(f, &fingerprints.next(f, &f.path)));
     json!({
@@ -25,7 +26,10 @@ pub fn render(findings: &[&Finding], is_complete: bool) -> Value {
                 "version": env!("CARGO_PKG_VERSION"),
                 "rules": RULES.iter().map(|rule| descriptor(rule)).collect::<Value>(),
             }},
-            "invocations": [{"executionSuccessful": is_complete}],
+            "invocations": [{
+                "executionSuccessful": errors.is_empty(),
+                "toolExecutionNotifications": errors.iter().map(notice).collect::<Value>(),
+            }],
             "columnKind": "unicodeCodePoints",
             "results": results.collect::<Value>(),
         }],

@@ -297,6 +297,11 @@ impl Planner<'_> {
         };
         step.needs_approval =
             !approved && !step.dir.starts_with(place::holding_area(&project.root));
+        if pin.dynamic {
+            step.remark = Some(
+                "it has no list of files, so any that the server does not show is missing".into(),
+            );
+        }
         step.outgoing = site.skill().cloned();
         step.new = Some(pin);
         Ok(())

@@ -220,3 +220,13 @@ fn paths_that_break_elsewhere() {
         ["warning unportable-path", "error case-collision", "error case-collision"]
     );
 }
+
+#[test]
+fn a_linked_work_tree_has_its_repositorys_excludes() {
+    let project = Project::with_body("Sort it.\n");
+    for args in ["init -q", "add -A", "commit -qm first", "worktree add -q ../linked"] {
+        project.git(args);
+    }
+    project.write(".git/info/exclude", "private.txt\n").write("../linked/demo/private.txt", "x");
+    assert_eq!(project.digest("../linked/demo"), project.digest("demo"));
+}

@@ -123,11 +123,11 @@ fn running() -> MutexGuard<'static, Vec<u32>> {
     IDS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A process group of its own keeps the terminal's Ctrl-C from the server, so it is passed on.
+/// A process group of its own keeps a request to stop from the server, so it is passed on.
 #[expect(clippy::exit, reason = "stands in for the signal's default action")]
 async fn pass_on_interrupt() {
-    if tokio::signal::ctrl_c().await.is_ok() {
+    if let Some(code) = platform::stop_unheeded().await {
         running().iter().copied().for_each(platform::kill_group);
-        std::process::exit(130);
+        std::process::exit(code);
     }
 }

@@ -1,6 +1,6 @@
 //! Fetches a skill's files, and checks each against what its entry promised.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
@@ -9,8 +9,10 @@ use super::{Mcp, entry};
 use crate::error::{Error, Result};
 use crate::limits::{MCP_REQUESTS, SKILL_BYTES, SKILL_FILES};
 use crate::manifest::FileRecord;
-use crate::path::{RelPath, SKILL_FILE};
+use crate::path::{self, RelPath, SKILL_FILE};
 use crate::remote::Entry;
+use crate::skill::markdown::{Link, Markdown};
+use crate::skill::reference::{Destination, Reference};
 use crate::skill::{Document, File, Skill};
 use crate::text;
 
@@ -38,7 +40,33 @@ impl Mcp {
             files.push(file);
             check_limits(files.len(), size)?;
         }
-        Skill::from_files(&entry.id, files)
+        let mut skill = Skill::from_files(&entry.id, files)?;
+        if entry.files.is_none() {
+            self.add_linked(entry, &mut skill).await?;
+        }
+        Ok(skill)
+    }
+
+    /// Asks for the files that SKILL.md links to and no list names, since a list may be partial.
+    async fn add_linked(&self, entry: &Entry, skill: &mut Skill) -> Result<()> {
+        let document = skill.document()?;
+        let links = Markdown::parse(&document.text, document.body).links;
+        let missing = |link: &Link| match Reference::parse(&link.target)?.follow(skill, SKILL_FILE)
+        {
+            Destination::Missing(path) => RelPath::new(path).ok(),
+            _ => None,
+        };
+        let missing: BTreeSet<_> = links.iter().filter_map(missing).take(SKILL_FILES).collect();
+        for path in missing {
+            let uri = format!("{}/{}", entry::root(entry), path::uri_encoded(&path));
+            // Servers word an absence in many ways, and lint reports the link that stays broken.
+            if let Ok(bytes) = self.session.read(&uri, 0).await {
+                let files = [skill.files(), &[File::without_mode(path, bytes)]].concat();
+                *skill = Skill::from_files(&entry.id, files)?;
+                check_limits(skill.files().len(), skill.size()?)?;
+            }
+        }
+        Ok(())
     }
 
     /// One verified file, from `held` if that has the promised bytes. `uri` overrides the entry's.

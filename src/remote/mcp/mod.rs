@@ -6,6 +6,7 @@ mod entry;
 mod fetch;
 mod http;
 pub mod oauth;
+mod ration;
 mod resources;
 mod session;
 mod tools;

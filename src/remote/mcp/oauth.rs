@@ -12,13 +12,14 @@ use serde::{Deserialize, Serialize};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::Mcp;
 use super::session::Failure;
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::limits::LOGIN_WAIT;
+use crate::limits::{LOGIN_WAIT, SHUTDOWN_GRACE};
 use crate::remote::{Access, Address, Service, consent, web_url};
 use crate::state::StateFile;
 
@@ -221,8 +222,14 @@ async fn callback(listener: TcpListener) -> Result<String> {
         "You can close this page, and go back to the terminal.\n"
     };
     let app = axum::Router::new().route("/callback", axum::routing::get(arrive));
-    tokio::spawn(axum::serve(listener, app).into_future());
-    timeout(LOGIN_WAIT, queries.recv()).await.ok().flatten().ok_or_else(|| {
+    let done = CancellationToken::new();
+    let server = axum::serve(listener, app).with_graceful_shutdown(done.clone().cancelled_owned());
+    let server = tokio::spawn(server.into_future());
+    let query = timeout(LOGIN_WAIT, queries.recv()).await;
+    // The browser gets its page before the process can end.
+    done.cancel();
+    let _ = timeout(SHUTDOWN_GRACE, server).await;
+    query.ok().flatten().ok_or_else(|| {
         Error::failed("the browser did not come back in time").with_help("log in again")
     })
 }

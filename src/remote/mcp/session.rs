@@ -16,6 +16,7 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use super::child::Child;
+use super::ration::Rationed;
 use super::watchdog::Watchdog;
 use super::{http, oauth};
 use crate::config::Config;
@@ -85,11 +86,13 @@ impl Session {
         let (client, settings) = (http::client(url)?, http::settings(url, &watchdog.headers));
         match oauth::authorised(&client, url, &watchdog.headers).await? {
             Some(client) => {
-                let transport = StreamableHttpClientTransport::with_client(client, settings);
+                let transport =
+                    StreamableHttpClientTransport::with_client(Rationed(client), settings);
                 Self::shake_hands(transport, watchdog, access).await
             }
             None => {
-                let transport = StreamableHttpClientTransport::with_client(client, settings);
+                let transport =
+                    StreamableHttpClientTransport::with_client(Rationed(client), settings);
                 Self::shake_hands(transport, watchdog, access).await
             }
         }

@@ -160,3 +160,17 @@ fn a_tools_malformed_reply_is_not_an_empty_list_and_its_names_are_not_paths() {
         .says("cannot name a folder");
     assert_eq!(project.sh("ls"), "");
 }
+
+#[test]
+fn a_linked_file_that_no_list_names_is_asked_for() {
+    let (server, project) = (Server::start(), Project::new());
+    server.skill("demo", "[a](a%20b.md) [gone](gone.md)\n").file("demo/a b.md", "A");
+    server.twist(|method, _, reply| match reply {
+        Ok(list) if method == "resources/list" => {
+            list["resources"].as_array_mut().unwrap().truncate(1)
+        }
+        _ => without_extension(method, reply),
+    });
+    server.sync(&project, INSTALL).exits(0).says("it has no list of files");
+    assert_eq!(project.read("skills/demo/a b.md"), "A");
+}

@@ -246,3 +246,27 @@ fn a_server_that_is_not_there_is_named_in_plain_words() {
     let run = Project::new().run(&format!("list http://127.0.0.1:{port}/mcp"));
     run.exits(2).says("Connection refused").never_says("rmcp");
 }
+
+#[test]
+fn a_faulty_entry_is_in_lints_reports() {
+    let (server, project) = (server(), Project::new());
+    server.twist_entry("bad", |entry| entry["resources"][0]["size"] = json!(3));
+    let report =
+        |format| project.run(&format!("lint {} --format {format}", server.url)).exits(1).json();
+    assert!(report("json")["errors"][0].as_str().unwrap().contains("the size of SKILL.md"));
+    let run = &report("sarif")["runs"][0]["invocations"][0];
+    assert_eq!(run["executionSuccessful"], false);
+    assert!(run["toolExecutionNotifications"].to_string().contains("the size of SKILL.md"));
+}
+
+#[test]
+fn a_request_to_stop_ends_the_server_too() {
+    let project = Project::new();
+    project.write("deaf.sh", "exec 3>alive; exec sleep 20\n");
+    // The pipe opens once the server runs, and closes when it ends.
+    let code = project.sh(
+        "mkfifo alive; $SKILTER sync 'stdio:sh deaf.sh' --all & exec 4<alive; sleep 0.2; kill $!
+        timeout 10 cat <&4; wait $! || echo $?",
+    );
+    assert_eq!(code, "143\n");
+}

@@ -5,7 +5,7 @@ mod faults;
 mod lifecycle;
 mod local_work;
 mod login;
-mod server;
+pub mod server;
 mod strangers;
 
 use crate::support::{Project, Run};
