@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
+use std::ops::Bound::{Included, Unbounded};
 
 use flate2::Compression;
 use flate2::read::MultiGzDecoder;
@@ -12,7 +13,7 @@ use zip::write::{PreparedZipFile, SimpleFileOptions};
 use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 
 use crate::error::{Error, Result};
-use crate::limits::{ARCHIVE_BYTES, ARCHIVE_ENTRIES, ARCHIVE_RATIO, SKILL_BYTES};
+use crate::limits::{ARCHIVE_BYTES, ARCHIVE_ENTRIES, ARCHIVE_RATIO, PATH_CHARS, SKILL_BYTES};
 use crate::path::{self, RelPath, SKILL_FILE};
 use crate::skill::{File, Skill};
 use crate::text;
@@ -39,9 +40,8 @@ pub fn zip(skill: &Skill, folder: &str) -> Result<Vec<u8>> {
         PreparedZipFile::from_data(name, options, file.bytes()?).map_err(|cause| failed(&cause))
     };
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for file in
-        skill.files().par_iter().with_min_len(16).map(deflate).collect::<Result<Vec<_>>>()?
-    {
+    let deflated: Result<Vec<_>> = skill.files().par_iter().with_min_len(16).map(deflate).collect();
+    for file in deflated? {
         zip.add_prepared_file(file).map_err(|cause| failed(&cause))?;
     }
     Ok(zip.finish().map_err(|cause| failed(&cause))?.into_inner())
@@ -164,11 +164,9 @@ impl Unpacked {
 
     fn add(&mut self, name: &str, size: u64, mode: u32, content: &mut dyn Read) -> Result<()> {
         let path = RelPath::new(name.trim_start_matches("./"))?;
-        if path.chars().count() > 2 * crate::limits::PATH_CHARS {
-            return Err(Error::refused(format!(
-                "the path `{}` is too long",
-                text::shortened(&path, 60)
-            )));
+        if path.chars().count() > 2 * PATH_CHARS {
+            let start = text::shortened(&path, 60);
+            return Err(Error::refused(format!("the path `{start}` is too long")));
         }
         self.room = self.room.checked_sub(size).ok_or_else(|| {
             let limit = text::size(self.limit);
@@ -178,14 +176,9 @@ impl Unpacked {
         if content.take(size + 1).read_to_end(&mut bytes).map_err(damaged)? as u64 != size {
             return Err(damaged(format!("`{path}` is not of the size that it claims")));
         }
-        let is_folder = self
-            .files
-            .range::<str, _>((
-                std::ops::Bound::Included(&*format!("{path}/")),
-                std::ops::Bound::Unbounded,
-            ))
-            .next();
-        let is_folder = is_folder.is_some_and(|(next, _)| path::below(next, &path).is_some());
+        let folder = format!("{path}/");
+        let next = self.files.range::<str, _>((Included(&*folder), Unbounded)).next();
+        let is_folder = next.is_some_and(|(next, _)| next.starts_with(&folder));
         let under_file =
             path.match_indices('/').any(|(at, _)| self.files.contains_key(&path[..at]));
         if is_folder || under_file || self.files.contains_key(&path) {

@@ -53,4 +53,5 @@ pub mod state;
 mod stored;
 pub mod text;
 pub mod tree;
+mod uri;
 pub mod watch;

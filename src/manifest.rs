@@ -12,7 +12,7 @@ use crate::digest::{self, Digest};
 use crate::error::{Error, Result};
 use crate::path::{self, RelPath, SKILL_FILE};
 use crate::skill::{File, Skill};
-use crate::{stored, text};
+use crate::{stored, text, uri};
 
 const FORMAT: u32 = 1;
 
@@ -91,6 +91,11 @@ pub fn digest_of(files: &[FileRecord]) -> Digest {
     Digest::of_files(files.iter().map(|file| (file.path.as_str(), file.digest)))
 }
 
+/// The total size of these files. A remote may claim any, so the sum saturates.
+pub fn size_of(files: &[FileRecord]) -> u64 {
+    files.iter().map(|file| file.size).fold(0, u64::saturating_add)
+}
+
 impl Record {
     /// Reads and hashes every file of `skill`.
     pub fn of(skill: &Skill) -> Result<Self> {
@@ -133,20 +138,15 @@ impl Record {
         digest::checksums(paths.iter().zip(&self.files).map(|(path, file)| (&**path, file.digest)))
     }
 
-    /// The entry that `skills/list` returns for this skill, served at `skill://SKILL_PATH/`.
-    pub fn mcp_entry(&self, skill_path: &str) -> Json {
-        let resource = |file: &FileRecord| json!({"uri": uri(skill_path, &file.path), "size": file.size, "digest": file.digest});
+    /// The entry that `skills/list` returns for this skill.
+    pub fn mcp_entry(&self) -> Json {
+        let resource = |FileRecord { path, size, digest, .. }: &FileRecord| json!({"uri": uri::of(&self.name, path), "size": size, "digest": digest});
         json!({
-            "uri": uri(skill_path, SKILL_FILE),
+            "uri": uri::of(&self.name, SKILL_FILE),
             "frontmatter": self.frontmatter,
             "resources": self.files.iter().map(resource).collect::<Json>(),
         })
     }
-}
-
-/// The URI of a skill's file or folder in MCP.
-pub fn uri(skill_path: &str, file: &str) -> String {
-    format!("skill://{}", path::uri_encoded(&path::join(skill_path, file)))
 }
 
 /// How one file differs between two versions of a skill.

@@ -223,9 +223,9 @@ impl Batch<'_> {
             next = bump(&next);
         }
         let changes = describe(&packed, record);
-        Err(skill
-            .refusal(format!("{name}@{version} is already packed with other content: {changes}"))
-            .with_help(format!("a version never changes: set metadata.version to \"{next}\", or pass --version {next}")))
+        let why = format!("{name}@{version} is already packed with other content: {changes}");
+        let how = format!("set metadata.version to \"{next}\", or pass --version {next}");
+        Err(skill.refusal(why).with_help(format!("a version never changes: {how}")))
     }
 
     /// Publishes the snapshots, each whole or not at all, with a result for each.
@@ -258,10 +258,7 @@ fn zip_name(name: &str, version: &str) -> String {
 }
 
 fn folders(dir: &Path) -> Result<Vec<String>> {
-    let entries = match Disk.list(dir) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
-        listed => listed.or_cannot("list", dir)?,
-    };
+    let entries = Disk.list(dir).unless_absent("list", dir)?.unwrap_or_default();
     let folders = entries.into_iter().filter(|(_, kind)| *kind == Kind::Dir);
     let mut names: Vec<_> = folders.map(|(name, _)| path::slashed(name.as_ref())).collect();
     names.retain(|name| is_label(name));

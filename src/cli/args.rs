@@ -71,7 +71,7 @@ fn protocol(text: &str) -> Result<ProtocolVersion, String> {
 }
 
 impl AccessArgs {
-    pub fn access(&self, _session: &Session) -> Access {
+    pub fn access(&self) -> Access {
         Access {
             trust: self.trust,
             ask: Some(|question| Ui::default().confirm(question) == Some(true)),
@@ -100,7 +100,7 @@ impl LoadArgs {
         Loader {
             config: &session.config,
             store: Store::new(self.store.clone().unwrap_or_else(default)),
-            access: self.access.access(session),
+            access: self.access.access(),
             only: self.skills.clone(),
         }
     }
@@ -109,8 +109,8 @@ impl LoadArgs {
     pub fn find(&self, session: &Session, sources: &[String]) -> Result<Found> {
         let loader = self.loader(session);
         let found = loader.load_all(sources);
-        found.errors.iter().for_each(|error| session.ui.report(error));
-        if found.skills.is_empty() && found.husks.is_empty() && found.errors.is_empty() {
+        session.ui.report_all(&found.errors);
+        if found.is_empty() {
             return Err(loader.nothing_in(sources));
         }
         Ok(found)

@@ -56,7 +56,7 @@ impl Args {
         let Catalog { items, errors, notes } =
             Catalog::collect(&self.source.load.loader(session), &self.source.sources, base)?;
         notes.iter().for_each(|note| ui.warn(note));
-        errors.iter().for_each(|error| ui.report(error));
+        ui.report_all(&errors);
         let text = match self.format {
             Format::Prompt => catalog::prompt(&items),
             Format::Xml => catalog::xml(&items),

@@ -54,15 +54,14 @@ impl Args {
     pub fn run(mut self, session: &Session) -> Result<()> {
         let ui = &session.ui;
         // A local side comes first: if it names one skill, only that is wanted of the other side.
-        let mut sources = [&self.old, &self.new];
         let swapped = matches!(Source::parse(&self.old, &session.config)?, Source::Remote(_));
-        sources.rotate_left(swapped.into());
+        let sources = if swapped { [&self.new, &self.old] } else { [&self.old, &self.new] };
         let first = self.load.load(session, &[sources[0].clone()])?;
         let is_remote = matches!(Source::parse(sources[1], &session.config)?, Source::Remote(_));
         let second = if is_remote {
             self.load.skills.extend(named(&first).map(|skill| skill.name().to_owned()));
             let found = self.load.loader(session).load_all(&[sources[1].clone()]);
-            found.errors.iter().for_each(|error| ui.report(error));
+            ui.report_all(&found.errors);
             found.skills
         } else {
             self.load.load(session, &[sources[1].clone()])?
@@ -88,16 +87,10 @@ impl Args {
         for Difference { name, old, new, files, only_line_ends, text } in differences {
             let side =
                 |digest: Option<Digest>| digest.map_or("absent".into(), |digest| digest.short());
-            let files: String = files
-                .iter()
-                .map(|change| format!("  {}\n", printable(&change.to_string())))
-                .collect();
-            ui.print(format!(
-                "{bold}{}{bold:#} {} -> {}\n{files}{text}",
-                printable(&name),
-                side(old),
-                side(new)
-            ));
+            let (name, old, new) = (printable(&name), side(old), side(new));
+            let line = |change: &Change| format!("  {}\n", printable(&change.to_string()));
+            let files: String = files.iter().map(line).collect();
+            ui.print(format!("{bold}{name}{bold:#} {old} -> {new}\n{files}{text}"));
             if only_line_ends {
                 ui.note(format!("only line ends differ; {}", manifest::LINE_END_HELP));
             }
@@ -138,12 +131,10 @@ fn compare(
     let distinct = |skills: &[Skill]| {
         let mut records = skills.iter().map(Record::of).collect::<Result<Vec<_>>>()?;
         records.sort_by_key(|record| record.digest);
+        records.dedup_by_key(|record| record.digest);
         Ok::<_, Error>(records)
     };
-    let (mut olds, mut news) = (distinct(&sides[0])?, distinct(&sides[1])?);
-    [&mut olds, &mut news]
-        .into_iter()
-        .for_each(|records| records.dedup_by_key(|record| record.digest));
+    let (olds, news) = (distinct(&sides[0])?, distinct(&sides[1])?);
     if olds.iter().map(|record| record.digest).eq(news.iter().map(|record| record.digest)) {
         return Ok(None);
     } else if let Some(several) = [&olds, &news].into_iter().find(|records| records.len() > 1) {

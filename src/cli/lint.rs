@@ -107,7 +107,7 @@ impl Args {
         let changes = self.changes(session)?;
         let narrowed = |mut found: Found| {
             self.source.load.loader(session).narrow(&mut found);
-            found.errors.iter().for_each(|error| ui.report(error));
+            ui.report_all(&found.errors);
             found
         };
         let found = match &changes {
@@ -136,7 +136,9 @@ impl Args {
         }
 
         let mut report = linter.run(&mut skills);
-        changes.inspect(|changes| changes.blame_removals(&mut report.findings));
+        if let Some(changes) = &changes {
+            changes.blame_removals(&mut report.findings);
+        }
         if let Some(file) = &self.write_baseline {
             report.errors.drain(..).for_each(|error| ui.report(&error));
             if ui.exit_code() != 0 {
@@ -171,13 +173,9 @@ impl Args {
 
     /// The skills' folders, the shared files that they link to, and the baseline.
     fn inputs(&self, skills: &[Skill]) -> Vec<PathBuf> {
-        let mut paths = Vec::from_iter(self.baseline.iter().flat_map(|file| file.canonicalize()));
-        for (skill, dir) in skills.iter().filter_map(|skill| Some((skill, skill.dir()?))) {
-            let files = skill.files().iter().filter_map(|file| file.location());
-            let shared = files.filter(|file| !file.starts_with(dir));
-            paths.extend(shared.chain([dir]).map(PathBuf::from));
-        }
-        paths
+        let baseline = self.baseline.iter().flat_map(|file| file.canonicalize());
+        let read = skills.iter().flat_map(|skill| skill.shared_files().chain(skill.dir()));
+        baseline.chain(read.map(PathBuf::from)).collect()
     }
 
     /// One rewrite to a file, though a nested skill's files are its parent's too.
@@ -214,7 +212,7 @@ impl Args {
         };
         let shown: Vec<_> =
             report.findings.iter().filter(|finding| finding.severity >= least).collect();
-        report.errors.iter().for_each(|error| ui.report(error));
+        ui.report_all(&report.errors);
         let errors: Vec<_> = unread.iter().chain(&report.errors).map(Error::to_string).collect();
         match self.format {
             Format::Human => ui.print(report::human::render(&shown, ui.color(), ui.width())),
@@ -248,7 +246,7 @@ fn show_diff(ui: &Ui, rewrites: &[Rewrite]) {
 }
 
 fn apply(ui: &Ui, rewrites: &[Rewrite]) {
-    let write = |rewrite: &&Rewrite| rewrite.write().map_err(|error| ui.report(&error)).is_ok();
+    let write = |rewrite: &&Rewrite| ui.success(rewrite.write()).is_some();
     let written: Vec<_> = rewrites.par_iter().filter(write).collect();
     if !written.is_empty() {
         ui.status("Fixed", tally(written.into_iter()));

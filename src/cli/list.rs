@@ -11,7 +11,7 @@ use crate::path::SKILL_FILE;
 use crate::remote::{self, Entry};
 use crate::skill::Skill;
 use crate::source::{Loader, Source};
-use crate::text;
+use crate::{manifest, text};
 
 /// List skills, or the stored versions of one
 #[derive(clap::Args)]
@@ -60,27 +60,23 @@ impl Row {
     }
 
     fn of_entry(entry: Entry) -> Self {
-        let Entry { name, id, description, version, files, digest, dynamic, .. } = entry;
-        let skill_file = files.iter().flatten().find(|file| file.path.as_str() == SKILL_FILE);
-        let estimated_tokens = skill_file.map(|file| text::estimate_tokens(file.size));
-        let size = files
-            .as_ref()
-            .map(|files| files.iter().map(|file| file.size).fold(0, u64::saturating_add));
-        let files = files.map(|files| files.len());
+        let files = entry.files.as_deref();
+        let skill_file = files.into_iter().flatten().find(|file| file.path.as_str() == SKILL_FILE);
         Self {
-            name,
-            version,
-            description,
-            root: id,
-            files,
-            size,
-            estimated_tokens,
-            digest,
-            dynamic,
+            name: entry.name,
+            version: entry.version,
+            description: entry.description,
+            root: entry.id,
+            files: files.map(<[_]>::len),
+            size: files.map(manifest::size_of),
+            estimated_tokens: skill_file.map(|file| text::estimate_tokens(file.size)),
+            digest: entry.digest,
+            dynamic: entry.dynamic,
         }
     }
 
     fn cells(self) -> [String; 7] {
+        let digest = self.digest.map(|digest| digest.short());
         let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "-".into());
         [
             self.name,
@@ -88,9 +84,7 @@ impl Row {
             or_dash(self.files.map(|files| files.to_string())),
             or_dash(self.size.map(text::size)),
             or_dash(self.estimated_tokens.map(|tokens| tokens.to_string())),
-            or_dash(
-                self.digest.map(|digest| digest.short()).or(self.dynamic.then(|| "dynamic".into())),
-            ),
+            or_dash(digest.or(self.dynamic.then(|| "dynamic".into()))),
             self.root,
         ]
     }

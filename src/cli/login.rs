@@ -69,7 +69,7 @@ impl Login {
                 ui.note(format!("cannot open a browser: {cause}"));
             }
         };
-        let access = self.access.access(session);
+        let access = self.access.access();
         remote::block_on(oauth::login(&address, config, &access, options, visit))?;
         ui.status("Logged in", format!("to {address}"));
         Ok(())

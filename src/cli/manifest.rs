@@ -45,9 +45,8 @@ impl Args {
         match self.format {
             Format::Json => ui.print(Manifest::render(records)),
             Format::Mcp => {
-                ui.json(
-                    &json!({"skills": records.iter().map(|r| r.mcp_entry(&r.name)).collect::<Json>()}),
-                );
+                let entries: Json = records.iter().map(|record| record.mcp_entry()).collect();
+                ui.json(&json!({"skills": entries}));
             }
             Format::Sha256sum => {
                 let lines = records.iter().map(|record| {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::Session;
 use crate::digest::Digest;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::finding::Severity;
 use crate::limits::SKILLS_PER_TASK;
 use crate::lint::{Linter, Report};
@@ -21,6 +21,12 @@ struct Candidate<T> {
     prepared: Option<T>,
 }
 
+impl<T> Candidate<T> {
+    fn identity(&self) -> Identity<'_> {
+        Identity { root: &self.root, name: &self.name, digest: self.digest }
+    }
+}
+
 /// Lints the skills in parallel and hands each that passes, with its index, to `prepare`, which
 /// sees the very bytes that were linted. Reports what is refused, left out or untracked, and
 /// returns one result to a name.
@@ -31,12 +37,8 @@ pub fn admit<T: Send>(
     prepare: impl Fn(usize, Skill) -> Result<T> + Sync,
 ) -> Vec<T> {
     let ui = &session.ui;
-    let is_copy = match Lock::synced_copies(&session.config.root) {
-        Ok(is_copy) => is_copy,
-        Err(error) => {
-            ui.report(&error);
-            return Vec::new();
-        }
+    let Some(is_copy) = ui.success(Lock::synced_copies(&session.config.root)) else {
+        return Vec::new();
     };
     let copies: Vec<_> = skills.iter().filter(|s| is_copy(s)).map(|s| s.root.as_str()).collect();
     if !copies.is_empty() {
@@ -50,11 +52,8 @@ pub fn admit<T: Send>(
             if report.passed() { prepare(index, skill) } else { Err(refusal(&skill, &report)) };
         (report, notes, root, name, digest, prepared)
     };
-    let own = skills
-        .into_par_iter()
-        .with_max_len(SKILLS_PER_TASK)
-        .enumerate()
-        .filter(|(_, skill)| !is_copy(skill));
+    let skills = skills.into_par_iter().with_max_len(SKILLS_PER_TASK).enumerate();
+    let own = skills.filter(|(_, skill)| !is_copy(skill));
     let examined: Vec<_> = own.map(examine).collect();
     let mut candidates = Vec::new();
     for (report, notes, root, name, digest, prepared) in examined {
@@ -64,26 +63,20 @@ pub fn admit<T: Send>(
         let shown =
             report.findings.iter().filter(|f| f.severity == Severity::Error || breaks_now(f.rule));
         ui.findings(&shown.collect::<Vec<_>>());
-        report.errors.iter().for_each(|error| ui.report(error));
-        notes.iter().for_each(|note| {
-            ui.note(format!("{}: {note}", if root == "." { &name } else { &root }))
-        });
-        let prepared = prepared.map_err(|error| ui.report(&error)).ok();
+        ui.report_all(&report.errors);
+        let subject = if root == "." { &name } else { &root };
+        notes.iter().for_each(|note| ui.note(format!("{subject}: {note}")));
+        let prepared = ui.success(prepared);
         candidates.extend(digest.map(|digest| Candidate { root, name, digest, prepared }));
     }
     // Of identical copies, one that passed should stand for all.
     candidates.sort_by_key(|candidate| candidate.prepared.is_none());
-    let (kept, clashes) =
-        source::one_per_name(candidates, |Candidate { root, name, digest, .. }| Identity {
-            root,
-            name,
-            digest: *digest,
-        });
-    clashes.iter().for_each(|error| ui.report(error));
+    let (kept, clashes) = source::one_per_name(candidates, Candidate::identity);
+    ui.report_all(&clashes);
     kept.into_iter().filter_map(|candidate| candidate.prepared).collect()
 }
 
-fn refusal(skill: &Skill, report: &Report) -> crate::error::Error {
+fn refusal(skill: &Skill, report: &Report) -> Error {
     let errors = text::count(report.count(Severity::Error) + report.errors.len(), "error");
     skill.refusal(format!("refused, with {errors}"))
 }

@@ -43,19 +43,21 @@ impl Args {
         });
         let results = batch.commit(&staged)?;
         let done = staged.iter().zip(results).filter_map(|(staged, result)| {
-            result.map_err(|error| ui.report(&error)).ok()?;
+            ui.success(result)?;
             Some((staged, path::from_here(&store.zip_path(&staged.name, &staged.version))))
         });
         let done: Vec<_> = done.collect();
-        for store::Staged { name, version, .. } in
-            staged.iter().filter(|staged| staged.modes_differ)
-        {
-            ui.warn(format!("{name}@{version} keeps its old executable bits; pack another version to change them"));
+        for store::Staged { name, version, .. } in staged.iter().filter(|one| one.modes_differ) {
+            let help = "pack another version to change them";
+            ui.warn(format!("{name}@{version} keeps its old executable bits; {help}"));
         }
         if self.format == Format::Json {
             let row = |(staged, zip): &(&store::Staged, String)| {
                 let store::Staged { name, version, digest, is_new, .. } = staged;
-                json!({"name": name, "version": version, "digest": digest, "zip": zip, "created": is_new})
+                json!({
+                    "name": name, "version": version, "digest": digest, "zip": zip,
+                    "created": is_new,
+                })
             };
             ui.json(&json!({"format": 1, "skills": done.iter().map(row).collect::<Vec<_>>()}));
             return Ok(());

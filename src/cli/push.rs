@@ -130,7 +130,7 @@ impl Args {
         let offer = |steps: &[Step]| self.server.as_ref().map(|server| push.offer(server, steps));
         offer(&[]).transpose()?;
         let mut steps = progress.during("Comparing", skills.len(), || push.plan(skills))?;
-        report_errors(ui, &steps.iter().collect::<Vec<_>>());
+        report_errors(ui, &steps);
         if self.prune {
             steps.extend(self.deletions(session, push, &steps));
         }
@@ -148,15 +148,15 @@ impl Args {
         let count = writes.iter().filter(|is_write| **is_write).count();
         progress.during("Pushing", count, || push.apply(&mut steps))?;
         let attempted = steps.iter().zip(writes).filter_map(|(step, write)| write.then_some(step));
-        report_errors(ui, &attempted.collect::<Vec<_>>());
+        report_errors(ui, attempted);
         if steps.len() < planned {
             ui.warn(NOTHING_PRUNED);
         }
         let lock = push.recorded(&steps);
         if lock != *push.lock {
-            turn.write(&lock).unwrap_or_else(|error| ui.report(&error));
+            ui.success(turn.write(&lock));
         }
-        let offered = offer(&steps).and_then(|done| done.map_err(|error| ui.report(&error)).ok());
+        let offered = offer(&steps).and_then(|done| ui.success(done));
         self.print_json(ui, &steps, offered);
         ui.status("Finished:", format!("{} on {}", summary(&steps, ""), self.remote));
         if let (Some(server), Some(true)) = (&self.server, offered) {
@@ -175,7 +175,7 @@ impl Args {
             return Vec::new();
         }
         let pruning = self.searched(&session.config).and_then(|dirs| push.prune(steps, &dirs));
-        let pruning = pruning.map_err(|error| ui.report(&error)).unwrap_or_default();
+        let pruning = ui.success(pruning).unwrap_or_default();
         if !pruning.kept.is_empty() {
             let kept = text::listed(&pruning.kept, 10);
             ui.warn(format!("kept {kept}: the remote holds content that is not this project's"));
@@ -218,8 +218,8 @@ impl Args {
 
 const NOTHING_PRUNED: &str = "--prune deletes nothing after an error";
 
-fn report_errors(ui: &Ui, steps: &[&Step]) {
-    let errors = steps.iter().filter_map(|step| Some(step.error.clone()?.about(&step.name)));
+fn report_errors<'a>(ui: &Ui, steps: impl IntoIterator<Item = &'a Step>) {
+    let errors = steps.into_iter().filter_map(|step| Some(step.error.clone()?.about(&step.name)));
     errors.for_each(|error| ui.report(&error));
 }
 

@@ -61,8 +61,7 @@ impl Args {
         let ui = &session.ui;
         let options =
             Options { tools: !self.no_tools, writable: self.writable, scripts: self.allow_scripts };
-        let token = std::env::var("SKILTER_SERVE_TOKEN").ok().map(|token| token.trim().to_owned());
-        let token = token.filter(|token| !token.is_empty());
+        let token = remote::variable("SKILTER_SERVE_TOKEN");
         if self.public && token.is_some() {
             ui.note("SKILTER_SERVE_TOKEN is set, so requests need it in spite of --public");
         }
@@ -112,10 +111,9 @@ fn narrate(ui: &'static Ui, library: &Library) {
             format!("{outcome} {subject}: {error}{help}")
         };
         let problems: Vec<_> = shelf.problems().iter().map(wording).collect();
-        problems
-            .iter()
-            .filter(|problem| !known.contains(*problem))
-            .for_each(|problem| ui.warn(problem));
+        for problem in problems.iter().filter(|problem| !known.contains(*problem)) {
+            ui.warn(problem);
+        }
         known = problems.into_iter().collect();
         ui.status("Serving", text::count(shelf.count(), "skill"));
     };

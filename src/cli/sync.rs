@@ -90,7 +90,7 @@ impl Args {
             allow_unsafe: self.allow_unsafe,
             dry_run: self.dry_run || self.check,
         };
-        let mut plan = sync::plan(&request, config, &self.access.access(session))?;
+        let mut plan = sync::plan(&request, config, &self.access.access())?;
         for step in &mut plan.steps {
             let asks = step.needs_approval && !self.yes && !request.dry_run;
             show(ui, step, asks);
@@ -100,29 +100,24 @@ impl Args {
         }
         let applied = if request.dry_run { Ok(()) } else { plan.apply() };
 
-        let errors = plan.errors.iter().chain(plan.steps.iter().flat_map(|step| &step.error));
-        errors.for_each(|error| ui.report(error));
+        ui.report_all(plan.errors.iter().chain(plan.steps.iter().flat_map(|step| &step.error)));
         applied?;
         if self.format == Format::Json {
             let skills: Vec<_> = plan.steps.iter().map(to_json).collect();
             let errors: Vec<_> = plan.errors.iter().map(Error::to_string).collect();
-            ui.json(&json!({"format": 1, "dry_run": request.dry_run, "skills": skills, "errors": errors}));
+            let dry_run = request.dry_run;
+            ui.json(&json!({"format": 1, "dry_run": dry_run, "skills": skills, "errors": errors}));
         } else {
-            ui.print(
-                plan.steps
-                    .iter()
-                    .filter_map(|step| line(step, request.dry_run))
-                    .collect::<String>(),
-            );
+            let lines = plan.steps.iter().filter_map(|step| line(step, request.dry_run));
+            ui.print(lines.collect::<String>());
         }
         for step in &plan.steps {
             step.remark.iter().for_each(|remark| ui.note(format!("{}: {remark}", step.key)));
         }
+        let differs = |step: &Step| !step.is_settled() && step.action != Action::Failed;
         if plan.steps.is_empty() && plan.errors.is_empty() {
             ui.note("nothing is locked; `skilter sync REMOTE NAME` adds a skill");
-        } else if self.check
-            && plan.steps.iter().any(|step| !step.is_settled() && step.action != Action::Failed)
-        {
+        } else if self.check && plan.steps.iter().any(differs) {
             ui.report(
                 &Error::refused("the files or the remote differ from the lock")
                     .with_help("`skilter sync` restores the files, and --update moves the pins"),

@@ -20,9 +20,6 @@ pub fn print<const N: usize>(ui: &Ui, headings: [&str; N], rows: &[[String; N]])
     };
     let bold = ui.style(BOLD);
     let body = rows.iter().map(|row| line(row.each_ref().map(|cell| &**cell)) + "\n");
-    ui.print(format!(
-        "{bold}{}{bold:#}\n{}",
-        line(headings.map(str::trim_end)),
-        body.collect::<String>()
-    ));
+    let head = line(headings.map(str::trim_end));
+    ui.print(format!("{bold}{head}{bold:#}\n{}", body.collect::<String>()));
 }

@@ -102,7 +102,17 @@ impl Ui {
 
     /// Reports the errors among `results`, and returns the rest.
     pub fn successes<T>(&self, results: Vec<Result<T, Error>>) -> Vec<T> {
-        results.into_iter().filter_map(|result| result.map_err(|e| self.report(&e)).ok()).collect()
+        results.into_iter().filter_map(|result| self.success(result)).collect()
+    }
+
+    /// Reports `result` if it is an error, so that the command can go on without it.
+    pub fn success<T>(&self, result: Result<T, Error>) -> Option<T> {
+        result.map_err(|error| self.report(&error)).ok()
+    }
+
+    /// [Reports](Self::report) each of `errors`.
+    pub fn report_all<'a>(&self, errors: impl IntoIterator<Item = &'a Error>) {
+        errors.into_iter().for_each(|error| self.report(error));
     }
 
     /// Shows findings on stderr, for a command whose data is something else.

@@ -1,6 +1,6 @@
 //! `skilter verify`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
@@ -51,10 +51,7 @@ impl Args {
                 verdicts.extend(stored(source, &loader, self.allow_empty)?);
             }
         }
-        verdicts
-            .iter()
-            .filter_map(|(_, verdict)| verdict.as_ref().err())
-            .for_each(|e| ui.report(e));
+        ui.report_all(verdicts.iter().filter_map(|(_, verdict)| verdict.as_ref().err()));
         if self.format == Format::Json {
             let row = |(root, verdict): &Verdict| {
                 let (digest, error) =
@@ -126,19 +123,12 @@ fn against(manifest: Manifest, skills: Vec<Skill>, loader: &Loader) -> Vec<Verdi
         };
         (record.map(|record| (&record.name, record.digest)), (skill.root, verdict))
     };
-    let (seen, mut verdicts): (std::collections::HashSet<_>, Vec<_>) =
-        skills.into_par_iter().map(check).unzip();
-    let absent = manifest
-        .skills
-        .iter()
-        .filter(|record| !seen.contains(&Some((&record.name, record.digest))));
-    verdicts.extend(absent.filter(|record| wants_all && loader.wants(&record.name)).map(
-        |Record { root, .. }| {
-            (
-                root.clone(),
-                Err(Error::refused("it is in the manifest, but was not found").about(root)),
-            )
-        },
-    ));
+    let (seen, mut verdicts): (HashSet<_>, Vec<_>) = skills.into_par_iter().map(check).unzip();
+    for Record { name, digest, root, .. } in &manifest.skills {
+        if wants_all && loader.wants(name) && !seen.contains(&Some((name, *digest))) {
+            let error = Error::refused("it is in the manifest, but was not found").about(root);
+            verdicts.push((root.clone(), Err(error)));
+        }
+    }
     verdicts
 }

@@ -34,6 +34,11 @@ pub struct Found {
 }
 
 impl Found {
+    /// Whether the search met nothing at all, not even an error.
+    pub fn is_empty(&self) -> bool {
+        self.skills.is_empty() && self.husks.is_empty() && self.errors.is_empty()
+    }
+
     pub fn extend(&mut self, other: Self) {
         self.skills.extend(other.skills);
         self.husks.extend(other.husks);
@@ -72,7 +77,7 @@ pub fn on_disk(typed: &str, config: &Config) -> Result<Found> {
     label.truncate(label.trim_end_matches('/').len().max(1));
     if path.is_dir() {
         let found = in_tree(&tree, &tree.resolve(path).or_cannot("open", path)?, &label, config);
-        if !found.skills.is_empty() || !found.husks.is_empty() || !found.errors.is_empty() {
+        if !found.is_empty() {
             return Ok(found);
         }
         label += "/.";
@@ -217,14 +222,12 @@ impl<'a> Scope<'a> {
         if subfolders.is_empty() {
             return walked;
         }
-        let below = subfolders
-            .into_par_iter()
-            .with_max_len(8 * SKILLS_PER_TASK)
-            .filter(|(dir, _)| self.wants(dir))
-            .map(|(dir, git)| match git.descend(&dir) {
-                Ok(Some(inside)) => self.walk(&dir, &inside),
-                _ => Walked::default(),
-            });
+        let descend = |(dir, git): (PathBuf, GitIgnores)| match git.descend(&dir) {
+            Ok(Some(inside)) => self.walk(&dir, &inside),
+            _ => Walked::default(),
+        };
+        let subfolders = subfolders.into_par_iter().with_max_len(8 * SKILLS_PER_TASK);
+        let below = subfolders.filter(|(dir, _)| self.wants(dir)).map(descend);
         walked.merge(below.reduce(Walked::default, Walked::merge))
     }
 
@@ -257,7 +260,8 @@ impl<'a> Scope<'a> {
         };
         (skill.left_out, skill.faults) = (set.left_out, set.faults);
         let mut found = Found::default();
-        if skill.skill_file().is_ok() { &mut found.skills } else { &mut found.husks }.push(skill);
+        let list = if skill.skill_file().is_ok() { &mut found.skills } else { &mut found.husks };
+        list.push(skill);
         Ok((found, set.further))
     }
 

@@ -148,7 +148,8 @@ impl Tree for GitTree {
     }
 
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
-        self.follow(PathBuf::new(), path, &mut { LINK_HOPS })
+        let mut hops = LINK_HOPS;
+        self.follow(PathBuf::new(), path, &mut hops)
     }
 
     fn meta(&self, file: &Path) -> io::Result<Meta> {

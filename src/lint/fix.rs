@@ -54,8 +54,9 @@ impl Linter<'_> {
         for _ in 0..PASSES {
             let mut by_file: BTreeMap<&str, Vec<&Fix>> = BTreeMap::new();
             for finding in &findings {
-                let fix = finding.fix.as_ref().filter(|fix| fix.safe || include_unsafe);
-                fix.into_iter().for_each(|fix| by_file.entry(&finding.file).or_default().push(fix));
+                if let Some(fix) = finding.fix.as_ref().filter(|fix| fix.safe || include_unsafe) {
+                    by_file.entry(&finding.file).or_default().push(fix);
+                }
             }
             let rewrite = |(file, fixes): (&str, Vec<&Fix>)| {
                 let (on_disk, current) = (original.file(file)?, skill.file(file)?.text().ok()??);

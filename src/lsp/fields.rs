@@ -6,7 +6,7 @@ use gen_lsp_types::{
 
 use super::workspace::View;
 use crate::skill::Document;
-use crate::target::{Field, Kind, Quirk, SPEC_FIELDS, TARGETS, Target};
+use crate::target::{self, Field, Kind, Quirk, SPEC_FIELDS, TARGETS, Target};
 use crate::text;
 
 /// The frontmatter's keys or a key's values, if `offset` is in it.
@@ -70,16 +70,11 @@ fn offered(targets: &[&Target]) -> impl Iterator<Item = &'static Field> {
     SPEC_FIELDS.iter().chain(TARGETS.iter().filter(is_aim).flat_map(|target| target.fields))
 }
 
-fn in_specification(key: &str) -> bool {
-    SPEC_FIELDS.iter().any(|field| field.key == key)
-}
-
 fn readers(key: &str) -> String {
-    if in_specification(key) {
+    if target::spec_field(key).is_some() {
         return "Agent Skills specification".into();
     }
-    let readers = TARGETS.iter().filter(|target| target.field(key).is_some());
-    text::listed(&readers.map(|target| target.title).collect::<Vec<_>>(), usize::MAX)
+    text::listed(&target::readers(key).map(|target| target.title).collect::<Vec<_>>(), usize::MAX)
 }
 
 fn page(field: &Field, targets: &[&Target]) -> MarkupContent {
@@ -88,7 +83,7 @@ fn page(field: &Field, targets: &[&Target]) -> MarkupContent {
         value += &format!("\n\nValues: `{}`.", values.join("`, `"));
     }
     let strangers = targets.iter().filter(|target| target.field(field.key).is_none());
-    for target in strangers.filter(|_| !in_specification(field.key)) {
+    for target in strangers.filter(|_| target::spec_field(field.key).is_none()) {
         let does = target.reaction(Quirk::UnknownField).map_or("is not known to read it", |r| r.1);
         value += &format!("\n\nWith this field, {} {does}.", target.title);
     }

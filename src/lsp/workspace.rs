@@ -29,7 +29,10 @@ impl Buffer {
         let path = Url::parse(&uri.0).ok().filter(|url| url.scheme() == "file")?;
         let path = path.to_file_path().ok()?;
         let folder = fs::canonicalize(path.parent()?);
-        let path = folder.ok().zip(path.file_name()).map_or(path.clone(), |(a, b)| a.join(b));
+        let path = match (folder, path.file_name()) {
+            (Ok(folder), Some(name)) => folder.join(name),
+            _ => path,
+        };
         Some(Self { path, version, text })
     }
 }
@@ -90,8 +93,7 @@ impl Workspace {
             let Some(file) = inside.and_then(|file| skill.file(&file)) else { continue };
             let file = file.path.clone();
             // The findings of a nested skill's files are that skill's to publish.
-            let mut folders = file.match_indices('/').map(|(end, _)| &file[..=end]);
-            if folders.all(|folder| skill.file(&[folder, SKILL_FILE].concat()).is_none()) {
+            if !skill.is_in_nested_skill(&file) {
                 open.push((uri, file.to_string(), text.as_str()));
             }
             skill.set_file(file, text.clone());

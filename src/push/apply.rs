@@ -41,11 +41,8 @@ impl Push<'_> {
             let picked = done.filter(|step| (step.action == Action::Delete) == deleted);
             picked.filter_map(|step| Some(step.held.as_ref()?.id.as_str())).collect()
         };
-        remote::block_on(self.remote.offer(&Offer {
-            server,
-            ids: ids(false),
-            withdrawn: ids(true),
-        }))
+        let offer = Offer { server, ids: ids(false), withdrawn: ids(true) };
+        remote::block_on(self.remote.offer(&offer))
     }
 
     /// Works in rounds, so that one listing serves every write that is in doubt.
@@ -73,7 +70,10 @@ impl Push<'_> {
         let put = async { self.remote.put(&outgoing.read()?, step.held.as_ref()).await };
         match put.await {
             Ok(entry) => (step.held, step.error) = (Some(entry), None),
-            Err(error) if error.is_in_doubt() => return step.error = Some(error),
+            Err(error) if error.is_in_doubt() => {
+                step.error = Some(error);
+                return;
+            }
             Err(error) => step.stop(Action::Failed, error),
         }
         (self.tick)();

@@ -37,10 +37,8 @@ impl History {
     pub fn had(&self, held: &Entry, skill: &Skill, config: &Config) -> Result<bool> {
         let own = skill.dir().filter(|dir| dir.starts_with(&self.repo.root));
         // A change to a linked file is a change to the skill.
-        let located = skill.files().iter().filter_map(File::location);
-        let is_linked = |file: &&Path| own.is_some_and(|dir| !file.starts_with(dir));
-        let linked: Vec<_> =
-            located.filter(is_linked).filter(|file| file.starts_with(&self.repo.root)).collect();
+        let in_repo = |file: &&Path| own.is_some() && file.starts_with(&self.repo.root);
+        let linked: Vec<_> = skill.shared_files().filter(in_repo).collect();
         let earlier = self.folders_named(&held.name)?.filter(|dir| Some(*dir) != own);
         for dir in own.into_iter().chain(earlier) {
             if self.commit_with(held, dir, &linked, config)?.is_some() {
@@ -69,10 +67,8 @@ impl History {
             let mut folders = HashMap::<_, BTreeSet<_>>::new();
             for file in git::records(&log).map(String::from_utf8_lossy) {
                 let dir = path::split(&file).0;
-                folders
-                    .entry(path::split(dir).1.to_owned())
-                    .or_default()
-                    .insert(self.repo.root.join(dir));
+                let name = path::split(dir).1.to_owned();
+                folders.entry(name).or_default().insert(self.repo.root.join(dir));
             }
             Ok(folders)
         });

@@ -107,11 +107,9 @@ impl Push<'_> {
         }
         if candidates.len() > 1 {
             let ids: Vec<_> = candidates.iter().map(|entry| &entry.id).collect();
-            return Err(Error::refused(format!(
-                "its name is ambiguous: {}",
-                text::listed(&ids, 10)
-            ))
-            .with_help("push it alone with --id ID, which the lock then remembers"));
+            let message = format!("its name is ambiguous: {}", text::listed(&ids, 10));
+            return Err(Error::refused(message)
+                .with_help("push it alone with --id ID, which the lock then remembers"));
         }
         Ok(candidates.first().cloned())
     }

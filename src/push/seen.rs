@@ -42,8 +42,7 @@ impl<'a> Seen<'a> {
     pub fn history_of(&self, dir: Option<&Path>) -> Option<Arc<History>> {
         let repo = dir.and_then(Repo::find).or_else(|| Repo::find(self.project))?;
         let mut histories = self.histories.lock().unwrap_or_else(PoisonError::into_inner);
-        Some(
-            histories.entry(repo.root.clone()).or_insert_with(|| History::new(repo).into()).clone(),
-        )
+        let history = histories.entry(repo.root.clone());
+        Some(history.or_insert_with(|| History::new(repo).into()).clone())
     }
 }

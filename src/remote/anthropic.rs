@@ -9,7 +9,7 @@ use reqwest::multipart::Form;
 use serde::Deserialize;
 use tokio::sync::Mutex;
 
-use super::api::{self, Endpoint, Upload};
+use super::api::{self, Endpoint, FileParts};
 use super::credential::Credential;
 use super::http::Http;
 use super::{CONCURRENCY, Entry, Listing, Remote};
@@ -109,7 +109,7 @@ impl Remote for Anthropic {
     }
 
     async fn put(&self, skill: &Skill, existing: Option<&Entry>) -> Result<Entry> {
-        let upload = Upload::new(skill)?;
+        let upload = FileParts::new(skill)?;
         let url = match existing {
             Some(entry) => self.http.url(&["v1", "skills", &entry.id, "versions"])?,
             None => self.http.url(&["v1", "skills"])?,

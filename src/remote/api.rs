@@ -63,9 +63,9 @@ pub fn endless_listing() -> Error {
 }
 
 /// A skill as the vendors' SDKs upload it: one `files[]` part a file, below the skill's name.
-pub struct Upload(Vec<(String, Bytes)>);
+pub struct FileParts(Vec<(String, Bytes)>);
 
-impl Upload {
+impl FileParts {
     pub fn new(skill: &Skill) -> Result<Self> {
         let name = skill.safe_name()?;
         let part = |file: &File| {

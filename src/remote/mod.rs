@@ -24,6 +24,7 @@ use serde_json::{Map, Value as Json};
 use tokio::runtime::Runtime;
 
 pub use address::{Address, Service, is_loopback, web_url};
+pub use credential::variable;
 
 use crate::config::Config;
 use crate::digest::Digest;

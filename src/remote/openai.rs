@@ -5,7 +5,7 @@ use reqwest::Method;
 use reqwest::multipart::Form;
 use serde::Deserialize;
 
-use super::api::{self, Endpoint, Upload};
+use super::api::{self, Endpoint, FileParts};
 use super::credential::Credential;
 use super::http::Http;
 use super::{Entry, Listing, Remote};
@@ -85,7 +85,7 @@ impl Remote for OpenAi {
     }
 
     async fn put(&self, skill: &Skill, existing: Option<&Entry>) -> Result<Entry> {
-        let upload = Upload::new(skill)?;
+        let upload = FileParts::new(skill)?;
         let url = match existing {
             Some(entry) => self.0.url(&["skills", &entry.id, "versions"])?,
             None => self.0.url(&["skills"])?,

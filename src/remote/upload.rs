@@ -44,13 +44,9 @@ impl Upload {
     /// All in base64, whose size is bounded where that of escaped text is not.
     pub fn of(skill: &Skill, replaces: Option<Digest>) -> Result<Self> {
         let part = |file: &File| {
+            let executable = file.is_executable()?;
             let (path, content) = (file.path.to_string(), BASE64_STANDARD.encode(file.bytes()?));
-            Ok(Part {
-                path,
-                content,
-                encoding: Encoding::Base64,
-                executable: file.is_executable()?,
-            })
+            Ok(Part { path, content, encoding: Encoding::Base64, executable })
         };
         Ok(Self {
             files: skill.files().iter().map(part).collect::<Result<_>>()?,
@@ -68,10 +64,8 @@ impl Upload {
             };
             Ok(File::new(RelPath::new(path)?, bytes, executable))
         };
-        let mut skill = Skill::from_files(
-            "the skill",
-            self.files.into_iter().map(file).collect::<Result<_>>()?,
-        )?;
+        let files = self.files.into_iter().map(file).collect::<Result<_>>()?;
+        let mut skill = Skill::from_files("the skill", files)?;
         skill.root = skill.safe_name()?.to_owned();
         skill.folder = Some(skill.root.clone());
         Ok(skill)

@@ -36,11 +36,8 @@ fn draw(finding: &Finding, renderer: &Renderer, width: Option<usize>) -> String 
         None => Origin::path(&*path).into(),
         Some(snippet) => {
             let underline = AnnotationKind::Primary.span(snippet.span.clone());
-            Snippet::source(&snippet.text)
-                .path(&*path)
-                .line_start(line)
-                .annotation(underline)
-                .into()
+            let source = Snippet::source(&snippet.text).path(&*path).line_start(line);
+            source.annotation(underline).into()
         }
     };
     let fix = match &finding.fix {
@@ -52,16 +49,9 @@ fn draw(finding: &Finding, renderer: &Renderer, width: Option<usize>) -> String 
         Level::HELP.message(fitted(&format!("{}{fix}", finding.help), "1234 = help: ".len()));
     let drawn = renderer.render(&[Group::with_title(title).element(place).element(help)]);
     // The renderer counts columns in the snippet, which may be cut from a longer line.
-    match finding
+    let counted = finding
         .snippet
         .as_ref()
-        .map(|snippet| snippet.text[..snippet.span.start].chars().count() + 1)
-    {
-        Some(counted) if counted != column => drawn.replacen(
-            &format!("{path}:{line}:{counted}"),
-            &format!("{path}:{line}:{column}"),
-            1,
-        ),
-        _ => drawn,
-    }
+        .map_or(column, |snippet| snippet.text[..snippet.span.start].chars().count() + 1);
+    drawn.replacen(&format!("{path}:{line}:{counted}"), &format!("{path}:{line}:{column}"), 1)
 }

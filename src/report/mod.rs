@@ -1,4 +1,4 @@
-//! Findings as text, one file a format. Each format escapes by its own rules.
+//! Findings, diffs and the manual as text, one file a format. Each format escapes by its own rules.
 
 pub mod concise;
 pub mod diff;
@@ -6,6 +6,7 @@ pub mod fingerprint;
 pub mod github;
 pub mod gitlab;
 pub mod human;
+pub mod manual;
 pub mod sarif;
 
 use crate::finding::Finding;

@@ -6,7 +6,7 @@ use url::Url;
 use super::fingerprint::Fingerprints;
 use crate::finding::{Edit, Finding, Region, Severity};
 use crate::path;
-use crate::rules::{RULES, Rule, redact};
+use crate::rules::{RULES, Rule};
 use crate::text::printable;
 
 const SCHEMA: &str =
@@ -58,11 +58,7 @@ fn result(finding: &Finding, fingerprint: &str) -> Value {
         "locations": [{"physicalLocation": location}],
         "partialFingerprints": {"skilter/v1": fingerprint},
     });
-    let is_public = |edit: &Edit| redact(&edit.text) == edit.text;
-    if let Some(fix) = &finding.fix
-        && fix.safe
-        && fix.edits.iter().all(is_public)
-    {
+    if let Some(fix) = finding.fix.as_ref().filter(|fix| fix.safe) {
         let replace = |edit: &Edit| {
             let content = json!({"text": edit.text});
             json!({"deletedRegion": deleted(&edit.region), "insertedContent": content})

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::Part::{File, Head};
-use super::{Brief, Check, Group, Note, Rule};
+use super::{Brief, Check, Group, Note, ReportOn, Rule};
+use crate::digest::Digest;
 use crate::finding::Severity;
 use crate::target::Quirk;
 use crate::{path, text};
@@ -15,10 +16,9 @@ fn grouped<'a>(
     key: fn(&'a Brief) -> &'a str,
 ) -> BTreeMap<&'a str, Vec<usize>> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    briefs
-        .iter()
-        .enumerate()
-        .for_each(|(index, brief)| groups.entry(key(brief)).or_default().push(index));
+    for (index, brief) in briefs.iter().enumerate() {
+        groups.entry(key(brief)).or_default().push(index);
+    }
     groups
 }
 
@@ -54,39 +54,42 @@ pub static DUPLICATE_NAME: Rule = Rule {
         ),
     ],
     check: Check::Across(|briefs, _, report| {
-        for (name, group) in
-            grouped(briefs, |brief| &brief.name).into_iter().filter(|(_, g)| g.len() > 1)
-        {
-            // The first skill with each content, overall and in each namespace.
-            let mut firsts: Vec<(usize, _, _)> = Vec::new();
-            for index in group {
-                // A copy is read, so that its bytes are freed at once.
-                let skill = briefs[index].skill.clone();
-                let (digest, space) = (skill.digest().ok(), namespace(&briefs[index]));
-                let differing = || firsts.iter().filter(|first| first.1 != digest);
-                let near = differing().find(|first| first.2 == space);
-                if let Some(other) = near.or_else(|| differing().next()) {
-                    let message = format!(
-                        "{} is a different skill with the same name, `{name}`",
-                        briefs[other.0].skill.root
-                    );
-                    let mut note = Note::new(message, "rename one, or make them identical");
-                    note.span = skill
-                        .document()
-                        .ok()
-                        .and_then(|doc| Some(doc.field("name")?.node.span.clone()));
-                    note.severity = near.is_none().then_some(Severity::Info);
-                    report(index, note);
-                }
-                if firsts.iter().filter(|first| first.2 == space).count() < 2
-                    && !firsts.iter().any(|f| (f.1, f.2) == (digest, space))
-                {
-                    firsts.push((index, digest, space));
-                }
-            }
+        for group in grouped(briefs, |brief| &brief.name).into_values().filter(|g| g.len() > 1) {
+            compare_namesakes(briefs, group, report);
         }
     }),
 };
+
+fn compare_namesakes(briefs: &[Brief], group: Vec<usize>, report: ReportOn) {
+    struct Seen<'a> {
+        root: &'a str,
+        digest: Option<Digest>,
+        space: Option<&'a Path>,
+    }
+    // Two different skills of a namespace are enough: any third differs from one of them.
+    let mut seen: Vec<Seen> = Vec::new();
+    for index in group {
+        let brief = &briefs[index];
+        // A copy is read, so that its bytes are freed at once.
+        let skill = brief.skill.clone();
+        let (digest, space) = (skill.digest().ok(), namespace(brief));
+        let differing = || seen.iter().filter(|other| other.digest != digest);
+        let near = differing().find(|other| other.space == space);
+        if let Some(Seen { root, .. }) = near.or_else(|| differing().next()) {
+            let message =
+                format!("{root} is a different skill with the same name, `{}`", brief.name);
+            let mut note = Note::new(message, "rename one, or make them identical");
+            let field = skill.document().ok().and_then(|document| document.field("name"));
+            note.span = field.map(|field| field.node.span.clone());
+            note.severity = near.is_none().then_some(Severity::Info);
+            report(index, note);
+        }
+        let neighbours = || seen.iter().filter(|other| other.space == space);
+        if neighbours().count() < 2 && neighbours().all(|other| other.digest != digest) {
+            seen.push(Seen { root: &brief.skill.root, digest, space });
+        }
+    }
+}
 
 /// The budget where no target states one: the larger of the two that agents are known to have.
 const CATALOG_CHARS: usize = 15_000;
@@ -117,10 +120,8 @@ pub static CATALOG_BUDGET: Rule = Rule {
                 let message = format!(
                     "the names and descriptions of the {skills} in this folder come to {total} characters"
                 );
-                let mut note = Note::new(
-                    message,
-                    format!("install fewer together, or shorten them to {budget} in all"),
-                );
+                let help = format!("install fewer together, or shorten them to {budget} in all");
+                let mut note = Note::new(message, help);
                 let passed = targets
                     .iter()
                     .filter(|target| target.catalog_chars.is_some_and(|max| total > max));

@@ -18,14 +18,11 @@ pub static EMPTY_BODY: Rule = Rule {
     bad: &[Body("")],
     good: &[Body("Archive whatever needs no answer.\n")],
     check: Check::Document(|_, document, notes| {
-        if let Some(closing) = document
-            .closing
-            .as_ref()
-            .filter(|_| document.text[document.body..].trim_start().is_empty())
+        if let Some(closing) = &document.closing
+            && document.text[document.body..].trim_start().is_empty()
         {
-            notes
-                .add("the skill has no instructions", "write them below the frontmatter")
-                .at(closing);
+            let help = "write them below the frontmatter";
+            notes.add("the skill has no instructions", help).at(closing);
         }
     }),
 };
@@ -40,10 +37,9 @@ pub static UNCLOSED_FENCE: Rule = Rule {
     bad: &[Body("```sh\nmake\n\nThen deploy.\n")],
     good: &[Body("```sh\nmake\n```\n\nThen deploy.\n")],
     check: Check::Document(|subject, document, notes| {
-        let suspect = markdown::has_open_fence(&document.text[document.body..]);
-        if let Some(fence) = suspect
-            .then(|| subject.markdown(subject.skill_file())?.unclosed_fence.as_ref())
-            .flatten()
+        if markdown::has_open_fence(&document.text[document.body..])
+            && let Some(markdown) = subject.markdown(subject.skill_file())
+            && let Some(fence) = &markdown.unclosed_fence
         {
             let help = "close it; to nest fences, make the outer one longer";
             notes.add("this code fence runs to the end of the file", help).at(fence);
@@ -62,16 +58,10 @@ pub static SCAFFOLD_PLACEHOLDER: Rule = Rule {
     check: Check::Document(|subject, document, notes| {
         let (text, help) = (&document.text, "replace it with the real text");
         if let Some(field) = document.field("description") {
-            let written = field
-                .node
-                .as_str()
-                .unwrap_or(&text[field.node.span.clone()])
-                .trim_start_matches('[');
-            if written == "TODO"
-                || ["TODO:", "Replace with description"]
-                    .iter()
-                    .any(|start| written.starts_with(start))
-            {
+            let written = field.node.as_str().unwrap_or(&text[field.node.span.clone()]);
+            let written = written.trim_start_matches('[');
+            let starts = ["TODO:", "Replace with description"];
+            if written == "TODO" || starts.iter().any(|start| written.starts_with(start)) {
                 notes.add("the description is still a placeholder", help).at(&field.key_span);
             }
         }
@@ -101,10 +91,8 @@ pub static LONG_BODY: Rule = Rule {
     good: &[Body("«A step.\n×50»")],
     check: Check::Document(|subject, document, notes| {
         let body = &document.text[document.body..];
-        let (lines, tokens) = (
-            memchr::memchr_iter(b'\n', body.as_bytes()).count(),
-            text::estimate_tokens(body.len() as u64),
-        );
+        let lines = memchr::memchr_iter(b'\n', body.as_bytes()).count();
+        let tokens = text::estimate_tokens(body.len() as u64);
         let cuts = |max: usize| document.text.len() > max;
         let is_cut =
             subject.targets.iter().any(|target| target.max_skill_file_bytes.is_some_and(cuts));

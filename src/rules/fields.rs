@@ -1,12 +1,12 @@
 //! Rules on which fields the frontmatter has, and on their types.
 
 use super::Part::{Config, Fields};
-use super::{Check, Group, Note, Notes, Rule, Subject};
+use super::{Check, Group, Notes, Rule, Subject};
 use crate::finding::Severity;
 use crate::limits::COMPATIBILITY_CHARS;
 use crate::skill::Document;
 use crate::skill::yaml::{self, Field, Node, Style, Value};
-use crate::target::{Kind, Quirk, SPEC_FIELDS, TARGETS, Target};
+use crate::target::{self, Kind, Quirk, SPEC_FIELDS, TARGETS, Target};
 use crate::text::{self, Span};
 
 /// What `kind` asks for, if `node` is something else.
@@ -74,7 +74,7 @@ pub static INVALID_FIELD: Rule = Rule {
     good: &[Fields("metadata:\n  owner: billing team")],
     check: Check::Document(|subject, document, notes| {
         for field in document.fields.iter().filter(|field| field.key != "name") {
-            if let Some(spec) = SPEC_FIELDS.iter().find(|spec| spec.key == field.key) {
+            if let Some(spec) = target::spec_field(&field.key) {
                 check_spec_field(document, field, spec.kind, notes);
             } else if !super::scalars::is_bracketed_hint(field) {
                 let objects = |target: &&Target| {
@@ -83,12 +83,9 @@ pub static INVALID_FIELD: Rule = Rule {
                 let (ids, wanted): (Vec<_>, Vec<_>) =
                     subject.targets.iter().filter_map(objects).unzip();
                 if let Some(wanted) = wanted.first() {
-                    let note = notes
-                        .add(format!("`{}` should be {wanted}", field.key), "correct the value");
-                    note.at(&field.key_span)
-                        .quirk(Quirk::BadValue)
-                        .severity(Severity::Warning)
-                        .only = Some(ids);
+                    let message = format!("`{}` should be {wanted}", field.key);
+                    let note = notes.add(message, "correct the value").at(&field.key_span);
+                    note.quirk(Quirk::BadValue).severity(Severity::Warning).only = Some(ids);
                 }
             }
         }
@@ -129,10 +126,6 @@ pub(super) fn is_typo(key: &str, known: &str) -> bool {
     };
     key.len().abs_diff(known.len()) <= 3
         && strsim::damerau_levenshtein(&plain(key), &plain(known)) <= slips
-}
-
-fn is_spec(key: &str) -> bool {
-    SPEC_FIELDS.iter().any(|field| field.key == key)
 }
 
 fn is_declared(subject: &Subject, key: &str) -> bool {
@@ -187,11 +180,10 @@ pub static UNKNOWN_FIELD: Rule = Rule {
     good: &[Fields("metadata:\n  version: 2.0.0")],
     check: Check::Document(|subject, document, notes| {
         for (index, Field { key, key_span, .. }) in document.fields.iter().enumerate() {
-            if is_spec(key) || intended(subject, document, key).is_some() {
+            if target::spec_field(key).is_some() || intended(subject, document, key).is_some() {
                 continue;
             }
-            let readers: Vec<_> =
-                TARGETS.iter().filter(|target| target.field(key).is_some()).collect();
+            let readers: Vec<_> = target::readers(key).collect();
             let is_read = subject.targets.iter().any(|target| target.field(key).is_some());
             if (is_read || is_declared(subject, key)) && !subject.minds(Quirk::UnknownField) {
                 continue;
@@ -208,8 +200,12 @@ pub static UNKNOWN_FIELD: Rule = Rule {
             note.at(key_span).quirk(Quirk::UnknownField).works_in =
                 readers.iter().map(|t| t.id).collect();
             // Moving a field that an agent reads would switch it off, and some are safety settings.
-            if readers.is_empty() && !document.fields[index].is_prose() && index < MOVABLE_FIELDS {
-                move_under_metadata(document, index, note);
+            let may_move = readers.is_empty() && !document.fields[index].is_prose();
+            if may_move
+                && index < MOVABLE_FIELDS
+                && let Some(edits) = move_under_metadata(document, index)
+            {
+                note.unsafe_fix("Move it under `metadata`", edits);
             }
         }
     }),
@@ -218,12 +214,15 @@ pub static UNKNOWN_FIELD: Rule = Rule {
 /// Each move takes a pass of the fix loop, so only this many fields are offered one.
 const MOVABLE_FIELDS: usize = 40;
 
-fn move_under_metadata(document: &Document, index: usize, note: &mut Note) -> Option<()> {
+/// The edits that move the field at `index`, unless its YAML is too unusual to edit.
+fn move_under_metadata(document: &Document, index: usize) -> Option<Vec<(Span, String)>> {
     let (text, fields) = (&document.text, &document.fields);
     let closing = document.closing.as_ref()?.start;
     let starts_line = |field: &Field| text[..field.key_span.start].ends_with('\n');
     let has_alias = text[..closing].contains(" &");
-    (document.mistakes.is_empty() && !has_alias && fields.iter().all(starts_line)).then_some(())?;
+    if !document.mistakes.is_empty() || has_alias || !fields.iter().all(starts_line) {
+        return None;
+    }
     // An entry's lines, less the comments that introduce the next.
     let extent = |index: usize| -> Span {
         let start = fields[index].key_span.start;
@@ -237,7 +236,9 @@ fn move_under_metadata(document: &Document, index: usize, note: &mut Note) -> Op
         Some(metadata) => {
             let node = &fields[metadata].node;
             let first = node.fields().first().filter(|_| node.style == Style::Block)?;
-            yaml::get(node.fields(), &fields[index].key).is_none().then_some(())?;
+            if yaml::get(node.fields(), &fields[index].key).is_some() {
+                return None;
+            }
             let indent = first.key_span.start - text::line_at(text, first.key_span.start).start;
             (extent(metadata).end, String::new(), indent)
         }
@@ -248,8 +249,7 @@ fn move_under_metadata(document: &Document, index: usize, note: &mut Note) -> Op
         header + &text[entry.clone()].split_inclusive('\n').map(indented).collect::<String>();
     let mut edits = vec![(at..at, moved), (entry, String::new())];
     edits.sort_by_key(|(span, _)| (span.start, span.end));
-    note.unsafe_fix("Move it under `metadata`", edits);
-    Some(())
+    Some(edits)
 }
 
 pub static NON_STRING_METADATA: Rule = Rule {

@@ -186,13 +186,8 @@ pub static NESTED_SKILL: Rule = Rule {
     )],
     good: &[File("examples/mini.md", "Hello.\n")],
     check: Check::Each(|subject, notes| {
-        for path in subject
-            .skill
-            .files()
-            .iter()
-            .map(|file| &file.path)
-            .filter(|path| !path.parent().is_empty())
-        {
+        let paths = subject.skill.files().iter().map(|file| &file.path);
+        for path in paths.filter(|path| !path.parent().is_empty()) {
             // The OpenAI API counts the name in any case.
             let is_exact = path.file_name() == SKILL_FILE;
             let for_openai = subject.targets.iter().any(|target| target.id == "openai");
@@ -256,14 +251,8 @@ pub static TOO_MANY_FILES: Rule = Rule {
     good: &[File("data/«1-511».txt", "A row.\n")],
     check: Check::Each(|subject, notes| {
         let limit_of = |target: &Target| target.max_files.map(|max| max as u64);
-        check_total(
-            subject,
-            notes,
-            SKILL_FILES as u64,
-            limit_of,
-            |_| 1,
-            |n| text::count(n as usize, "file"),
-        );
+        let show = |number| text::count(number as usize, "file");
+        check_total(subject, notes, SKILL_FILES as u64, limit_of, |_| 1, show);
     }),
 };
 

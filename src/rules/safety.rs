@@ -33,12 +33,8 @@ fn judge(source: &str, run: Span) -> Option<(&'static str, Severity)> {
     } else if hidden.contains(text::is_hidden) {
         let is_override = hidden.contains(['\u{202d}', '\u{202e}']);
         let on_line = |c: &char| *c != '\n';
-        let mut near = before
-            .chars()
-            .rev()
-            .take(80)
-            .take_while(on_line)
-            .chain(after.chars().take(80).take_while(on_line));
+        let earlier = before.chars().rev().take(80).take_while(on_line);
+        let mut near = earlier.chain(after.chars().take(80).take_while(on_line));
         (is_override || !near.any(is_right_to_left)).then_some((
             "a bidirectional control, which reorders the text that people see",
             Severity::Error,

@@ -72,11 +72,8 @@ pub static TRUNCATED_VALUE: Rule = Rule {
     check: Check::Document(|_, document, notes| {
         check_description(document, notes);
         let text = &document.text;
-        let inner = document
-            .fields
-            .iter()
-            .filter(|field| field.node.style == Style::Block)
-            .flat_map(|f| f.node.fields());
+        let blocks = document.fields.iter().filter(|field| field.node.style == Style::Block);
+        let inner = blocks.flat_map(|field| field.node.fields());
         for Field { key, key_span, node } in document.fields.iter().chain(inner) {
             let kept = match (&node.value, node.style) {
                 (Value::Null, Style::Plain) => "",
@@ -86,15 +83,15 @@ pub static TRUNCATED_VALUE: Rule = Rule {
             let end = if kept.is_empty() { key_span.end } else { node.span.end };
             let line_end = text::line_at(text, end).end.max(end);
             let rest = text[end..line_end].trim_end();
-            let rest = if kept.is_empty() { rest.strip_prefix(':').unwrap_or("x") } else { rest };
-            let Some(comment) = rest.strip_prefix(" #") else { continue };
+            let opening = if kept.is_empty() { ": #" } else { " #" };
+            let Some(comment) = rest.strip_prefix(opening) else { continue };
             let is_glued = comment.starts_with(char::is_alphanumeric);
             let is_mid_sentence =
                 key == "description" && !kept.is_empty() && !kept.ends_with(['.', '!', '?']);
             if (!is_glued && !is_mid_sentence) || comment.trim_start().starts_with("skilter:") {
                 continue;
             }
-            let stop = end + text[end..line_end].trim_end().len();
+            let stop = end + rest.len();
             let lost = stop - comment.len() - 1..stop;
             let message = format!(
                 "` #` starts a comment, so `{key}` is read as \"{}\"",
@@ -102,14 +99,8 @@ pub static TRUNCATED_VALUE: Rule = Rule {
             );
             let note = notes.add(message, "put the whole value in quotes").at(&lost);
             let start = if kept.is_empty() { lost.start } else { node.span.start };
-            offer_quotes(
-                note,
-                text,
-                start..stop,
-                is_glued
-                    && !kept.ends_with(['.', '!', '?'])
-                    && matches!(key.as_str(), "description" | "compatibility"),
-            );
+            let is_prose = matches!(key.as_str(), "description" | "compatibility");
+            offer_quotes(note, text, start..stop, is_glued && is_prose);
         }
     }),
 };
@@ -119,10 +110,21 @@ pub(super) fn is_bracketed_hint(field: &Field) -> bool {
     field.key == "argument-hint" && field.node.style == Style::Flow
 }
 
+fn digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// `2026-01-31`, with or without a time after it.
+fn is_date(text: &str) -> bool {
+    let Some((date, time)) = text.split_at_checked(10) else { return false };
+    date.split('-').all(digits)
+        && date.split('-').map(str::len).eq([4, 2, 2])
+        && time.chars().all(|c| c.is_ascii_digit() || " T:.+-Z".contains(c))
+}
+
 /// How YAML readers disagree on the plain scalar `written`, and whether quoting is surely right.
 fn ambiguity(key: &str, written: &str, value: &Value) -> Option<(String, bool)> {
     let is_text = matches!(key, "metadata" | "version");
-    let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     match value {
         Value::Number(None) => Some(("is a number that JSON cannot hold".into(), is_text)),
         Value::Number(Some(number)) => {
@@ -134,17 +136,13 @@ fn ambiguity(key: &str, written: &str, value: &Value) -> Option<(String, bool)> 
         }
         Value::String(_) if written.len() > 35 => None,
         Value::String(_) => {
-            let is_date =
-                written.get(..10).is_some_and(|date| {
-                    date.split('-').map(|p| digits(p).then_some(p.len())).eq([4, 2, 2].map(Some))
-                }) && written[10..].chars().all(|c| c.is_ascii_digit() || " T:.+-Z".contains(c));
             let is_bool =
                 ["yes", "no", "on", "off"].iter().any(|word| written.eq_ignore_ascii_case(word));
             let takes_it =
                 || TARGETS.iter().any(|t| t.field(key).is_some_and(|f| f.kind == Kind::LooseBool));
             let is_number = written.contains([':', '_']) && written.split([':', '_']).all(digits);
             let (kind, safe) = match () {
-                _ if is_date => ("a date", true),
+                _ if is_date(written) => ("a date", true),
                 _ if is_number => ("a number", is_text),
                 _ if is_bool && !takes_it() => ("a boolean", is_text),
                 _ => return None,

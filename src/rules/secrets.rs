@@ -11,7 +11,7 @@ use super::{Check, Group, Notes, Rule, Subject};
 use crate::digest::Digest;
 use crate::finding::Severity;
 use crate::limits::MIB;
-use crate::skill::Reason;
+use crate::skill::{LeftOut, Reason};
 use crate::text::Span;
 
 struct Shape {
@@ -114,6 +114,7 @@ fn find(source: &str) -> impl Iterator<Item = (&'static str, usize, Span)> {
     })
 }
 
+/// How many different ASCII characters `text` has.
 fn variety(text: &str) -> u32 {
     text.bytes().fold(0_u128, |seen, byte| seen | 1 << (byte & 127)).count_ones()
 }
@@ -137,11 +138,10 @@ fn is_placeholder(body: &str) -> bool {
     // Slack's tokens begin with ids, in which runs of digits mean nothing.
     let random =
         lower.trim_start_matches(|c: char| lower.len() > 39 && (c.is_ascii_digit() || c == '-'));
+    // Six characters that repeat, or count up as in `abcdef`.
     let steps = |step: u8| {
-        random
-            .as_bytes()
-            .windows(6)
-            .any(|run| run.windows(2).all(|pair| pair[0].wrapping_add(step) == pair[1]))
+        let is_run = |run: &[u8]| run.windows(2).all(|pair| pair[0].wrapping_add(step) == pair[1]);
+        random.as_bytes().windows(6).any(is_run)
     };
     WORDS.iter().any(|word| lower.contains(word)) || steps(0) || steps(1) || variety(body) < 8
 }
@@ -174,13 +174,8 @@ fn find_in_bytes(bytes: &[u8]) -> Option<&'static str> {
 /// An env file is no part of the skill, but whoever gets the repository or archive has it.
 fn check_env_files(subject: &Subject, notes: &mut Notes) {
     let Some(place) = subject.skill.place() else { return };
-    for path in subject
-        .skill
-        .left_out
-        .iter()
-        .filter(|entry| entry.reason == Reason::Env)
-        .map(|entry| &entry.path)
-    {
+    let left_out = subject.skill.left_out.iter();
+    for LeftOut { path, .. } in left_out.filter(|entry| entry.reason == Reason::Env) {
         let file = place.dir.join(path);
         let is_tracked =
             || place.repo.as_ref().is_some_and(|repo| repo.tracks(&file).unwrap_or(false));

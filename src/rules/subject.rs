@@ -102,18 +102,17 @@ impl<'a> Subject<'a> {
 
     /// Sets a failed read aside for the caller, so that the other checks go on.
     pub fn or_report<T>(&self, result: Result<T>) -> Option<T> {
-        let mut errors = self.errors.borrow_mut();
-        let is_new = |errors: &[Error], new: &Error| {
-            let repeats = |old: &Error| old.to_string() == new.to_string();
-            !errors.iter().any(|old| repeats(old) || (old.is_refusal() && new.is_refusal()))
+        let keep = |new: Error| {
+            let mut errors = self.errors.borrow_mut();
+            // One refusal for being too large stands for those of all the later files.
+            let repeats = |old: &Error| {
+                old.to_string() == new.to_string() || (old.is_refusal() && new.is_refusal())
+            };
+            if !errors.iter().any(repeats) {
+                errors.push(new);
+            }
         };
-        result
-            .map_err(|error| {
-                if is_new(&errors, &error) {
-                    errors.push(error)
-                }
-            })
-            .ok()
+        result.map_err(keep).ok()
     }
 
     pub fn into_errors(self) -> Vec<Error> {

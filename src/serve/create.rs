@@ -8,7 +8,7 @@ use crate::atomic::{self, TEMP_SUFFIX};
 use crate::config::Config;
 use crate::digest::Digest;
 use crate::error::{IoContext, Result};
-use crate::skill::{Reason, Skill};
+use crate::skill::{LeftOut, Reason, Skill};
 use crate::tree::{Disk, Tree};
 use crate::{discover, text};
 
@@ -36,7 +36,8 @@ pub(super) fn write(
     fs::remove_file(&lock_file).or_cannot("remove", &lock_file).and(written)
 }
 
-fn on_disk(dir: &Path, name: &str, config: &Config) -> Option<Skill> {
+/// The skill in `dir` itself, shown as `name`.
+pub(super) fn on_disk(dir: &Path, name: &str, config: &Config) -> Option<Skill> {
     let disk: Arc<dyn Tree> = Arc::new(Disk);
     discover::one(&disk, dir, name, config)?.skills.pop()
 }
@@ -82,16 +83,11 @@ fn check_replaceable(
             .with_help("to overwrite that, give its digest as `replaces`"));
     }
     // No client has seen these, so none can have meant to delete them.
-    if old
-        .left_out
-        .iter()
-        .any(|entry| entry.reason != Reason::Debris || entry.path.ends_with(".git"))
-    {
-        return Err(skill
-            .refusal(
-                "its folder on the server holds files that are not served, which would be lost",
-            )
-            .with_help("move them away on the server"));
+    let is_precious =
+        |entry: &LeftOut| entry.reason != Reason::Debris || entry.path.ends_with(".git");
+    if old.left_out.iter().any(is_precious) {
+        let why = "its folder on the server holds files that are not served, which would be lost";
+        return Err(skill.refusal(why).with_help("move them away on the server"));
     }
     Ok(())
 }

@@ -12,11 +12,12 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::http::Splice;
 use super::legacy::{self, Call};
 use super::notices::Follower;
-use super::shelf::{self, Served, Shelf};
+use super::shelf::{Served, Shelf};
 use super::{Server, held, resources, tools};
 use crate::error::Error;
 use crate::limits::{FINAL_TTL_MS, RESOURCES_PER_PAGE, SKILLS_PER_PAGE};
 use crate::path::{self, SKILL_FILE};
+use crate::uri;
 
 type Context = RequestContext<RoleServer>;
 type Reply<T> = Result<T, ErrorData>;
@@ -70,7 +71,7 @@ impl Handler {
 
     async fn skill(&self, uri: &str) -> Reply<(Arc<Shelf>, Arc<Served>)> {
         let unknown = || ErrorData::invalid_params(format!("no skill has the URI {uri}"), None);
-        let path = shelf::path_of(uri).ok_or_else(unknown)?;
+        let path = uri::path_of(uri).ok_or_else(unknown)?;
         let shelf = self.shelf(Some(&path)).await?;
         let (root, file) = path::split(&path);
         let skill =
@@ -86,7 +87,8 @@ impl Handler {
                 let shelf = self.shelf(None).await?;
                 let (page, next) =
                     resources::page(&shelf.skills, cursor.as_deref(), SKILLS_PER_PAGE)?;
-                let mut result = json!({"skills": page.iter().map(|skill| legacy::entry(skill)).collect::<Vec<_>>()});
+                let entries: Vec<_> = page.iter().map(|skill| legacy::entry(skill)).collect();
+                let mut result = json!({"skills": entries});
                 if let Some(next) = next {
                     result["nextCursor"] = next.into();
                 }
@@ -143,10 +145,9 @@ impl ServerHandler for Handler {
         let mut entry = skill.entry();
         // The reply has to spell the URI as the request did, however that is escaped.
         if let SkillResources::Files(files) = &mut entry.resources {
-            files
-                .iter_mut()
-                .filter(|file| file.uri == entry.uri)
-                .for_each(|file| file.uri = request.uri.clone());
+            for file in files.iter_mut().filter(|file| file.uri == entry.uri) {
+                file.uri.clone_from(&request.uri);
+            }
         }
         entry.uri = request.uri;
         Ok(cached!(self, &shelf, GetSkillResult::new(entry)))
@@ -185,28 +186,19 @@ impl ServerHandler for Handler {
     ) -> Reply<ReadResourceResponse> {
         let uri = request.uri;
         if let Some(call) = Call::parse(&uri)? {
-            return Ok(ReadResourceResult::new(vec![legacy::contents(
-                uri,
-                &self.call(call).await?,
-            )])
-            .into());
+            let contents = legacy::contents(uri, &self.call(call).await?);
+            return Ok(ReadResourceResult::new(vec![contents]).into());
         }
         let unknown = || {
-            ErrorData::resource_not_found(
-                format!("no skill has the file {uri}"),
-                Some(json!({"uri": uri})),
-            )
+            let message = format!("no skill has the file {uri}");
+            ErrorData::resource_not_found(message, Some(json!({"uri": uri})))
         };
-        let path = shelf::path_of(&legacy::native(&uri)).ok_or_else(unknown)?;
+        let path = uri::path_of(&uri::native(&uri)).ok_or_else(unknown)?;
         let shelf = self.shelf(Some(&path)).await?;
         let bytes =
             shelf.read(&path).await.map_err(|error| self.failure(&error))?.ok_or_else(unknown)?;
-        Ok(cached!(
-            self,
-            &shelf,
-            ReadResourceResult::new(vec![resources::contents(uri, &path, &bytes)])
-        )
-        .into())
+        let contents = resources::contents(uri, &path, &bytes);
+        Ok(cached!(self, &shelf, ReadResourceResult::new(vec![contents])).into())
     }
 
     async fn read_resource_directory(
@@ -216,7 +208,7 @@ impl ServerHandler for Handler {
     ) -> Reply<ListResourcesResult> {
         let unknown =
             || ErrorData::invalid_params(format!("no skill has the folder {}", request.uri), None);
-        let dir = shelf::path_of(&request.uri).ok_or_else(unknown)?;
+        let dir = uri::path_of(&request.uri).ok_or_else(unknown)?;
         let shelf = self.shelf(Some(&dir)).await?;
         let children =
             resources::children(&shelf, &dir).await.map_err(|error| self.failure(&error))?;
@@ -245,14 +237,10 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: Context,
     ) -> Reply<CallToolResponse> {
-        let Some(tool) =
-            tools::enabled(self.server.options).find(|tool| tool.name() == request.name)
-        else {
-            return Err(ErrorData::invalid_params(
-                format!("no tool is named {}", request.name),
-                None,
-            ));
-        };
+        let unknown =
+            || ErrorData::invalid_params(format!("no tool is named {}", request.name), None);
+        let tool = tools::enabled(self.server.options).find(|tool| tool.name() == request.name);
+        let tool = tool.ok_or_else(unknown)?;
         // rmcp moves one future for all methods many times, so the largest is kept off the stack.
         let call = Box::pin(tool.call(&self.server, request.arguments.unwrap_or_default()));
         let result = context.ct.run_until_cancelled(call).await;
@@ -309,12 +297,10 @@ impl ServerHandler for Handler {
     }
 
     async fn subscribe(&self, request: SubscribeRequestParams, _: Context) -> Reply<()> {
-        let path = shelf::path_of(&legacy::native(&request.uri)).unwrap_or_default();
+        let path = uri::path_of(&uri::native(&request.uri)).unwrap_or_default();
         if self.shelf(Some(&path)).await?.around(&path).next().is_none() {
-            return Err(ErrorData::resource_not_found(
-                format!("no skill has the file {}", request.uri),
-                None,
-            ));
+            let message = format!("no skill has the file {}", request.uri);
+            return Err(ErrorData::resource_not_found(message, None));
         }
         held(&self.subscribed).insert(request.uri);
         Ok(())

@@ -103,12 +103,9 @@ impl Server {
         let streams = config.cancellation_token.clone();
         let server = Arc::new(Self { public: exposure.public && exposure.token.is_none(), ..self });
         let shared = server.clone();
+        let handler = move || Ok(Handler::new(shared.clone()));
         let endpoint = Arc::new(Endpoint {
-            service: StreamableHttpService::new(
-                move || Ok(Handler::new(shared.clone())),
-                sessions(),
-                config,
-            ),
+            service: StreamableHttpService::new(handler, sessions(), config),
             token: exposure.token.map(|token| Digest::of(token.as_bytes())),
         });
         let answer =
@@ -146,12 +143,8 @@ impl Endpoint {
     async fn answer(&self, mut request: Request) -> Response {
         if self.token.is_some() && self.token != bearer(request.headers()) {
             let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
-            return (
-                StatusCode::UNAUTHORIZED,
-                challenge,
-                "send the server's token as `Authorization: Bearer TOKEN`\n",
-            )
-                .into_response();
+            let help = "send the server's token as `Authorization: Bearer TOKEN`\n";
+            return (StatusCode::UNAUTHORIZED, challenge, help).into_response();
         }
         let lists =
             request.headers().get("mcp-method").is_some_and(|method| method == "skills/list");

@@ -10,9 +10,8 @@ use serde_json::{Value as Json, json};
 
 use super::resources;
 use super::shelf::{Served, Shelf};
+use crate::uri::{SCHEME, TUNNEL, native};
 
-const PREFIX: &str = "mcp-extensions://io.modelcontextprotocol/skills/";
-const SCHEME: &str = "skill://";
 const MANIFEST: &str = "manifest.json";
 const LIST: &str = "skills/list";
 const GET: &str = "skills/get";
@@ -32,7 +31,7 @@ impl Call {
             cursor: Option<String>,
             uri: Option<String>,
         }
-        let Some(rest) = uri.strip_prefix(PREFIX) else { return Ok(None) };
+        let Some(rest) = uri.strip_prefix(TUNNEL) else { return Ok(None) };
         let (route, params) = rest.split_once("?params=").unwrap_or((rest, "{}"));
         let params: Params =
             serde_json::from_slice(&percent_decode_str(params).collect::<Vec<_>>())
@@ -46,17 +45,12 @@ impl Call {
     }
 }
 
-/// The `skill://` form of a URI in either form.
-pub(super) fn native(uri: &str) -> String {
-    uri.strip_prefix(PREFIX).map_or_else(|| uri.to_owned(), |rest| [SCHEME, rest].concat())
-}
-
 fn prefixed(uri: &str) -> String {
-    uri.replacen(SCHEME, PREFIX, 1)
+    uri.replacen(SCHEME, TUNNEL, 1)
 }
 
 fn template(method: &str) -> String {
-    format!("{PREFIX}{method}?params={{params}}")
+    format!("{TUNNEL}{method}?params={{params}}")
 }
 
 pub(super) fn entry(skill: &Served) -> Skill {
@@ -80,7 +74,7 @@ pub(super) fn routes() -> [Resource; 2] {
         (LIST, "The skills and their files"),
     ]
     .map(|(route, about)| {
-        Resource::new([PREFIX, route].concat(), route).with_description(about).with_mime_type(JSON)
+        Resource::new([TUNNEL, route].concat(), route).with_description(about).with_mime_type(JSON)
     })
 }
 
@@ -93,7 +87,7 @@ pub(super) fn templates() -> [ResourceTemplate; 2] {
 }
 
 pub(super) fn manifest(shelf: &Shelf) -> Json {
-    let list = [PREFIX, LIST].concat();
+    let list = [TUNNEL, LIST].concat();
     let files = shelf.skills.values().map(|skill| prefixed(&skill.uri()));
     json!({
         "name": SKILLS_EXTENSION_ID,

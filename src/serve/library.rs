@@ -20,9 +20,8 @@ use crate::manifest::FileRecord;
 use crate::path::SKILL_FILE;
 use crate::skill::Skill;
 use crate::source::{self, Identity, Loader, Source};
-use crate::tree::{Disk, Tree};
+use crate::text;
 use crate::watch::Watcher;
-use crate::{discover, text};
 
 /// Serves folders, archives, snapshots and remotes, and follows their changes.
 #[derive(Clone)]
@@ -114,11 +113,9 @@ impl Library {
         for upstream in &inner.upstreams {
             let weak = Arc::downgrade(&inner);
             tokio::spawn(upstream.clone().follow(move || {
-                weak.upgrade()
-                    .map(|inner| {
-                        tokio::task::spawn_blocking(move || inner.publish(&held(&inner.locals)))
-                    })
-                    .is_some()
+                let Some(inner) = weak.upgrade() else { return false };
+                tokio::task::spawn_blocking(move || inner.publish(&held(&inner.locals)));
+                true
             }));
         }
         let first_listings =
@@ -170,12 +167,10 @@ impl Library {
         if !created.is_empty() {
             self.0.refresh(&mut locals, Changed(Some(&created)));
         }
-        if shelf.borrow().skills.get(&name).map(|served| served.record.digest)
-            != Some(skill.digest()?)
-        {
-            return Err(
-                skill.refusal("it was stored, but the server's settings keep it from being served")
-            );
+        let served = shelf.borrow().skills.get(&name).map(|served| served.record.digest);
+        if served != Some(skill.digest()?) {
+            let why = "it was stored, but the server's settings keep it from being served";
+            return Err(skill.refusal(why));
         }
         Ok(())
     }
@@ -248,10 +243,8 @@ impl Inner {
         let mut changed = BTreeSet::new();
         if let Some(served) = served {
             let Some(dir) = &served.dir else { return };
-            let disk: Arc<dyn Tree> = Arc::new(Disk);
-            let found =
-                discover::one(&disk, dir, "", self.intake.loader.config).unwrap_or_default();
-            if found.skills.first().is_some_and(|skill| is_same(&served, skill)) {
+            let on_disk = create::on_disk(dir, "", self.intake.loader.config);
+            if on_disk.is_some_and(|skill| is_same(&served, &skill)) {
                 return;
             }
             changed.insert(dir.clone());

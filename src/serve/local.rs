@@ -115,7 +115,7 @@ impl Local {
         let outside =
             |path: &&Path| self.watched.as_ref().is_none_or(|root| !path.starts_with(root));
         let linked =
-            skills.iter().flat_map(|skill| skill.dir().into_iter().chain(shared_files(skill)));
+            skills.iter().flat_map(|skill| skill.dir().into_iter().chain(skill.shared_files()));
         let linked = linked.filter(outside).map(Into::into).collect();
 
         let old = &self.stock.slots;
@@ -167,22 +167,13 @@ impl Local {
     }
 }
 
-/// The files that a skill's links bring in from elsewhere.
-fn shared_files(skill: &Skill) -> impl Iterator<Item = &Path> {
-    let locations = skill.files().iter().filter_map(|file| file.location());
-    locations.filter(|file| skill.dir().is_some_and(|dir| !file.starts_with(dir)))
-}
-
 fn is_current(slot: &Slot, skill: &Skill, changed: Changed) -> bool {
     let Slot { good: Some(good), problem: None } = slot else { return false };
     let Some(dir) = skill.dir().filter(|dir| good.dir.as_deref() == Some(dir)) else {
         return false;
     };
     // An ignore file further up changes the list without touching the folder.
-    let same_list = skill.files().iter().map(|file| &file.path).eq(good
-        .record
-        .files
-        .iter()
-        .map(|file| &file.path));
-    same_list && !changed.touches(dir) && !shared_files(skill).any(|file| changed.touches(file))
+    let served = good.record.files.iter().map(|file| &file.path);
+    let same_list = skill.files().iter().map(|file| &file.path).eq(served);
+    same_list && !changed.touches(dir) && !skill.shared_files().any(|file| changed.touches(file))
 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use rmcp::model::{
-    ResourceListChangedNotification, ResourceUpdatedNotification, ResourceUpdatedNotificationParam,
-    ServerNotification as Notice, ToolListChangedNotification,
+    ResourceUpdatedNotification, ResourceUpdatedNotificationParam, ServerNotification as Notice,
 };
 use tokio::sync::watch;
 
-use super::shelf::{self, Shelf};
-use super::{Server, legacy, tools};
+use super::shelf::Shelf;
+use super::{Server, tools};
+use crate::uri;
 
 /// One client's view of the changes.
 pub(super) struct Follower {
@@ -33,22 +33,17 @@ impl Follower {
         let old = std::mem::replace(&mut self.seen, new.clone());
 
         // Also for an edit alone: the extension has no other way to say that digests moved.
-        let mut notices = vec![Notice::ResourceListChangedNotification(
-            ResourceListChangedNotification::default(),
-        )];
+        let mut notices = vec![Notice::ResourceListChangedNotification(Default::default())];
         let tools = |shelf| tools::offered(self.server.options, shelf).count();
         if tools(&old) != tools(&new) {
-            notices
-                .push(Notice::ToolListChangedNotification(ToolListChangedNotification::default()));
+            notices.push(Notice::ToolListChangedNotification(Default::default()));
         }
+        let has_changed = |path: String| old.digest(&path) != new.digest(&path);
         for uri in subscribed() {
-            if shelf::path_of(&legacy::native(&uri))
-                .is_some_and(|path| old.digest(&path) != new.digest(&path))
-            {
-                let params = ResourceUpdatedNotificationParam::new(uri);
-                notices.push(Notice::ResourceUpdatedNotification(
-                    ResourceUpdatedNotification::new(params),
-                ));
+            if uri::path_of(&uri::native(&uri)).is_some_and(has_changed) {
+                let notice =
+                    ResourceUpdatedNotification::new(ResourceUpdatedNotificationParam::new(uri));
+                notices.push(Notice::ResourceUpdatedNotification(notice));
             }
         }
         Some(notices)

@@ -11,7 +11,7 @@ use rmcp::model::{DIRECTORY_MIME_TYPE, Resource, ResourceContents};
 use super::shelf::{Served, Shelf};
 use crate::error::Result;
 use crate::path::{self, SKILL_FILE};
-use crate::{manifest, text};
+use crate::{text, uri};
 
 const CURSOR_TAG: &str = "after:";
 
@@ -28,15 +28,10 @@ pub(super) fn page<'a, T>(
         let text = String::from_utf8(BASE64_URL_SAFE_NO_PAD.decode(cursor).ok()?).ok()?;
         Some(text.strip_prefix(CURSOR_TAG)?.to_owned())
     };
-    let start = match cursor.map(decode) {
+    let unknown = || ErrorData::invalid_params("unknown cursor; list again from the start", None);
+    let start = match cursor {
         None => Bound::Unbounded,
-        Some(Some(key)) => Bound::Excluded(key),
-        Some(None) => {
-            return Err(ErrorData::invalid_params(
-                "unknown cursor; list again from the start",
-                None,
-            ));
-        }
+        Some(cursor) => Bound::Excluded(decode(cursor).ok_or_else(unknown)?),
     };
     let mut rest = items.range((start, Bound::Unbounded));
     let page: Vec<_> = rest.by_ref().take(size).collect();
@@ -67,7 +62,7 @@ pub(super) async fn children(shelf: &Shelf, dir: &str) -> Result<BTreeMap<String
             let Some(rest) = path::below(&path, dir) else { continue };
             let name = rest.split('/').next().unwrap_or(rest);
             children.entry(name.to_owned()).or_insert_with(|| {
-                let mut child = Resource::new(manifest::uri(dir, name), name);
+                let mut child = Resource::new(uri::of(dir, name), name);
                 if name != rest {
                     return child.with_mime_type(DIRECTORY_MIME_TYPE);
                 }

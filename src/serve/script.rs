@@ -50,20 +50,15 @@ impl Runner {
     /// of relative paths. Dropping the future ends the script and whatever it started.
     pub async fn run(&self, skill: &Served, call: Call) -> Result<CallToolResult> {
         if !skill.is_local {
-            return Err(Error::refused(format!(
-                "`{}` is a remote skill, whose scripts are never run",
-                call.name
-            )));
+            let why = format!("`{}` is a remote skill, whose scripts are never run", call.name);
+            return Err(Error::refused(why));
         }
         let (program, options) = interpreter(&call.path, &tools::read(skill, &call.path).await?)?;
         let _turn = self.0.acquire().await;
         let mut files = Vec::new();
         for file in &skill.record.files {
-            files.push(File::new(
-                file.path.clone(),
-                tools::read(skill, &file.path).await?,
-                file.executable,
-            ));
+            let bytes = tools::read(skill, &file.path).await?;
+            files.push(File::new(file.path.clone(), bytes, file.executable));
         }
         let copy = Skill::from_files(&call.name, files)?;
         let home = blocking(move || {
@@ -76,16 +71,9 @@ impl Runner {
 
         let mut command = Command::new(&program);
         command.args(options).arg(dir.join(&call.path)).args(&call.args).current_dir(&dir);
-        command
-            .env_clear()
-            .env("HOME", home.path())
-            .env("TMPDIR", home.path())
-            .env("LANG", "C.UTF-8");
-        command.envs(
-            ["PATH", "SYSTEMROOT"]
-                .into_iter()
-                .filter_map(|name| Some((name, std::env::var_os(name)?))),
-        );
+        let inherited = |name| Some((name, std::env::var_os(name)?));
+        command.env_clear().envs(["PATH", "SYSTEMROOT"].into_iter().filter_map(inherited));
+        command.env("HOME", home.path()).env("TMPDIR", home.path()).env("LANG", "C.UTF-8");
         let seconds =
             call.timeout_seconds.map_or(SCRIPT_SECONDS, |asked| asked.min(SCRIPT_SECONDS));
         supervise(command, seconds)
@@ -158,11 +146,8 @@ async fn supervise(mut command: Command, seconds: u64) -> std::io::Result<CallTo
 
 async fn capture(pipe: Option<impl AsyncRead + Unpin>, into: &mut Vec<u8>) -> Result<(), String> {
     let Some(pipe) = pipe else { return Ok(()) };
-    let read = pipe
-        .take(SCRIPT_OUTPUT_BYTES + 1)
-        .read_to_end(into)
-        .await
-        .map_err(|cause| cause.to_string())?;
+    let read = pipe.take(SCRIPT_OUTPUT_BYTES + 1).read_to_end(into).await;
+    let read = read.map_err(|cause| cause.to_string())?;
     if read as u64 <= SCRIPT_OUTPUT_BYTES {
         return Ok(());
     }

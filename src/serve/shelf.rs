@@ -11,9 +11,10 @@ use super::upstream::Relay;
 use crate::catalog;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::manifest::{self, FileRecord, Record};
+use crate::manifest::{FileRecord, Record};
 use crate::path::{self, RelPath, SKILL_FILE};
 use crate::skill::{Origin, Skill};
+use crate::uri;
 
 /// A set of skills that never changes. A change makes a new shelf.
 #[derive(Clone, Default)]
@@ -152,7 +153,7 @@ impl Served {
     }
 
     pub fn uri(&self) -> String {
-        manifest::uri(&self.path, SKILL_FILE)
+        uri::of(&self.path, SKILL_FILE)
     }
 
     pub fn description(&self) -> &str {
@@ -166,7 +167,7 @@ impl Served {
         frontmatter.extra = self.record.frontmatter.clone().unwrap_or_default();
         frontmatter.extra.retain(|key, _| key != "name" && key != "description");
         let resource = |file: &FileRecord| {
-            SkillResource::new(manifest::uri(&self.path, &file.path), file.digest, file.size)
+            SkillResource::new(uri::of(&self.path, &file.path), file.digest, file.size)
         };
         let resources = match self.dynamic {
             true => SkillResources::Dynamic,
@@ -214,10 +215,4 @@ impl Served {
     pub fn location(&self) -> Option<String> {
         Some(path::slashed(&self.dir.as_ref()?.join(SKILL_FILE)))
     }
-}
-
-/// The unescaped path of a `skill://` URI.
-pub(super) fn path_of(uri: &str) -> Option<String> {
-    let path = percent_encoding::percent_decode_str(uri.strip_prefix("skill://")?);
-    Some(path.decode_utf8().ok()?.into_owned())
 }

@@ -9,14 +9,14 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::shelf::{self, Problem, Served, Shelf};
+use super::shelf::{Problem, Served, Shelf};
 use super::{Options, Server, resources, script};
 use crate::catalog::{Item, escaped};
 use crate::error::{Error, Result};
 use crate::path::{self, SKILL_FILE};
 use crate::remote::upload::Upload;
 use crate::skill::Document;
-use crate::{manifest, text};
+use crate::{text, uri};
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
@@ -71,41 +71,45 @@ impl Kind {
     }
 
     pub fn describe(self) -> Tool {
-        let tool = |about| Tool::new(self.name(), about, JsonObject::new());
-        let tool = match self {
-            Self::List => tool("List the skills, each with its name and when to use it.").with_input_schema::<List>(),
-            Self::Load => tool("Load a skill's instructions, and the list of its other files.").with_input_schema::<Load>(),
-            Self::Resource => tool("Read one of the files that a skill lists.").with_input_schema::<Resource>(),
-            Self::Create => tool(
-                "Create a skill from its files, or replace one. SKILL.md must open with YAML frontmatter that has \
-                 a name and a description.",
-            )
-            .with_input_schema::<Upload>(),
-            Self::Script => tool("Run a script that a skill lists, in a temporary copy of the skill's folder.")
-                .with_input_schema::<script::Call>(),
+        let about = match self {
+            Self::List => "List the skills, each with its name and when to use it.",
+            Self::Load => "Load a skill's instructions, and the list of its other files.",
+            Self::Resource => "Read one of the files that a skill lists.",
+            Self::Create => {
+                "Create a skill from its files, or replace one. SKILL.md must open with YAML \
+                 frontmatter that has a name and a description."
+            }
+            Self::Script => {
+                "Run a script that a skill lists, in a temporary copy of the skill's folder."
+            }
         };
-        tool.annotate(
-            ToolAnnotations::new().read_only(!matches!(self, Self::Create | Self::Script)),
-        )
+        let tool = Tool::new(self.name(), about, JsonObject::new());
+        let tool = match self {
+            Self::List => tool.with_input_schema::<List>(),
+            Self::Load => tool.with_input_schema::<Load>(),
+            Self::Resource => tool.with_input_schema::<Resource>(),
+            Self::Create => tool.with_input_schema::<Upload>(),
+            Self::Script => tool.with_input_schema::<script::Call>(),
+        };
+        let changes_things = matches!(self, Self::Create | Self::Script);
+        tool.annotate(ToolAnnotations::new().read_only(!changes_things))
     }
 
     pub async fn call(self, server: &Server, arguments: JsonObject) -> Result<CallToolResult> {
         match self {
             Self::List => Ok(list(server, &*server.provider.shelf(None).await?)),
             Self::Load => {
-                load(server, &*named(server, &parse::<Load>(arguments)?.name).await?).await
+                let Load { name } = parse(arguments)?;
+                load(server, &*named(server, &name).await?).await
             }
             Self::Resource => {
                 let Resource { name, path } = parse(arguments)?;
                 let skill = named(server, &name).await?;
                 let bytes = read(&skill, &path).await?;
+                let uri = uri::of(&skill.path, &path);
                 let content = match text::as_text(&bytes) {
                     Some(text) => ContentBlock::text(text),
-                    None => ContentBlock::resource(resources::contents(
-                        manifest::uri(&skill.path, &path),
-                        &path,
-                        &bytes,
-                    )),
+                    None => ContentBlock::resource(resources::contents(uri, &path, &bytes)),
                 };
                 Ok(CallToolResult::success(vec![content]))
             }
@@ -113,7 +117,7 @@ impl Kind {
                 let upload: Upload = parse(arguments)?;
                 let replaces = upload.replaces.as_deref().map(str::parse).transpose()?;
                 let skill = upload.into_skill()?;
-                let uri = manifest::uri(skill.name(), SKILL_FILE);
+                let uri = uri::of(skill.name(), SKILL_FILE);
                 let created = json!({"name": skill.name(), "uri": uri, "digest": skill.digest()?});
                 server.provider.create(skill, replaces).await?;
                 Ok(CallToolResult::structured(created))
@@ -136,7 +140,7 @@ fn parse<T: DeserializeOwned>(arguments: JsonObject) -> Result<T> {
 
 /// The skill of that name, or of that URI where an upstream server has a name twice.
 async fn named(server: &Server, name: &str) -> Result<Arc<Served>> {
-    let by_uri = shelf::path_of(name);
+    let by_uri = uri::path_of(name);
     let wanted = by_uri.as_deref().map_or(name, |path| path::split(path).0);
     let shelf = server.provider.shelf(Some(wanted)).await?;
     if let Some(skill) = shelf.skills.get(wanted) {
@@ -181,10 +185,9 @@ fn list(server: &Server, shelf: &Shelf) -> CallToolResult {
             false => format!("{subject} {state}: the server's log has the cause"),
         }
     };
-    CallToolResult::structured(json!({
-        "skills": shelf.skills.values().filter(|skill| skill.invocable).map(item).collect::<Vec<_>>(),
-        "diagnostics": shelf.problems.iter().map(diagnostic).collect::<Vec<_>>(),
-    }))
+    let skills: Vec<_> = shelf.skills.values().filter(|skill| skill.invocable).map(item).collect();
+    let diagnostics: Vec<_> = shelf.problems.iter().map(diagnostic).collect();
+    CallToolResult::structured(json!({"skills": skills, "diagnostics": diagnostics}))
 }
 
 async fn load(server: &Server, skill: &Served) -> Result<CallToolResult> {
@@ -194,7 +197,7 @@ async fn load(server: &Server, skill: &Served) -> Result<CallToolResult> {
         document.text[document.body..].trim().replace("</skill_content", "&lt;/skill_content");
     let mut reply = format!("<skill_content name=\"{}\">\n{body}\n\n", escaped(&skill.record.name));
     let dir = skill.dir.as_deref().filter(|_| server.shows_paths).map(path::slashed);
-    let dir = dir.unwrap_or_else(|| manifest::uri(&skill.path, ""));
+    let dir = dir.unwrap_or_else(|| uri::of(&skill.path, ""));
     let _ = writeln!(reply, "Skill directory: {}", escaped(&dir));
     reply += "Relative paths start there. Read such a file with load_skill_resource.\n";
     reply += "<skill_resources>\n";

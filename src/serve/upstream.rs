@@ -163,7 +163,7 @@ impl Upstream {
             name: entry.name.clone(),
             root,
             digest: manifest::digest_of(&files),
-            size: files.iter().map(|file| file.size).fold(0, u64::saturating_add),
+            size: manifest::size_of(&files),
             frontmatter: entry.frontmatter.clone(),
             files,
         };

@@ -48,17 +48,11 @@ impl Markdown {
     /// Past [`MARKDOWN_BYTES`], where the parser's tree could fill the memory, nothing is found.
     pub fn parse(text: &str, body: usize) -> Self {
         let body = if body == 0 && text.starts_with(BOM) { BOM.len() } else { body };
-        let options = Options::ENABLE_TABLES
-            | Options::ENABLE_FOOTNOTES
-            | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
         let source = if text.len() > MARKDOWN_BYTES { "" } else { &text[body..] };
         // Only at the very top is `---` frontmatter, and SKILL.md's is already behind us.
         let has_frontmatter = body <= BOM.len() && source.starts_with("---");
-        let options = if has_frontmatter {
-            options
-        } else {
-            options - Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
-        };
+        let mut options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
+        options.set(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS, has_frontmatter);
         let mut events = Parser::new_ext(source, options).into_offset_iter();
         let mut markdown = Self::default();
         let mut heading: Option<String> = None;
@@ -81,11 +75,8 @@ impl Markdown {
                 }
                 Event::Start(Tag::Heading { .. }) => heading = Some(String::new()),
                 Event::End(TagEnd::Heading(_)) => {
-                    markdown.add_heading(
-                        &heading.take().unwrap_or_default(),
-                        span.start,
-                        &mut repeats,
-                    );
+                    let title = heading.take().unwrap_or_default();
+                    markdown.add_heading(&title, span.start, &mut repeats);
                 }
                 Event::Code(_) => markdown.code_spans.push(span),
                 Event::Start(Tag::CodeBlock(kind)) => {

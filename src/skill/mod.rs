@@ -248,6 +248,18 @@ impl Skill {
         self.place().filter(|place| place.tree.is_disk()).map(|place| place.dir.as_path())
     }
 
+    /// Where the files are on disk that links bring in from outside the skill's folder.
+    pub fn shared_files(&self) -> impl Iterator<Item = &Path> {
+        let locations = self.files.iter().filter_map(File::location);
+        locations.filter(|file| self.dir().is_some_and(|dir| !file.starts_with(dir)))
+    }
+
+    /// Whether `path` is in a skill that is nested in this one.
+    pub fn is_in_nested_skill(&self, path: &str) -> bool {
+        let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        folders.any(|folder| self.file(&path::join(folder, SKILL_FILE)).is_some())
+    }
+
     /// The files that git does not track yet; none outside a work tree.
     pub fn untracked(&self) -> Vec<&str> {
         let Some(Place { repo: Some(repo), dir, .. }) = self.place() else { return Vec::new() };

@@ -224,11 +224,8 @@ impl Builder<'_> {
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(Open { mut node, anchor, .. }) = self.open.pop() else { return Ok(()) };
-                node.span.end = match node.children().last() {
-                    Some(last) if node.style != Style::Flow => last.span.end,
-                    _ => span.end,
-                }
-                .max(node.span.start);
+                let last = node.children().last().filter(|_| node.style != Style::Flow);
+                node.span.end = last.map_or(span.end, |last| last.span.end).max(node.span.start);
                 self.add(node, anchor)
             }
             Event::Alias { anchor_id, .. } => {

@@ -144,11 +144,8 @@ impl Scratch {
     }
 
     fn flush(&self) -> Result<()> {
-        self.areas
-            .values()
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .try_for_each(|area| atomic::flush_tree(area))
+        let areas: BTreeSet<_> = self.areas.values().collect();
+        areas.into_iter().try_for_each(|area| atomic::flush_tree(area))
     }
 }
 

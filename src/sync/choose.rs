@@ -1,16 +1,16 @@
 //! Which skills a request is about, and the folder that each goes to.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use super::decide::{Job, Planner};
 use super::folder::Site;
-use super::{Action, Step, place};
+use super::{Step, place};
 use crate::error::{Error, Result};
 use crate::lock::{Pin, Upstream};
 use crate::path::{self, SKILL_FILE};
 use crate::remote::{self, Address, Entry, Listing, Remote};
-use crate::{manifest, text};
+use crate::{text, uri};
 
 impl Planner<'_> {
     /// The pins in the folder that the request names, or all.
@@ -80,12 +80,11 @@ impl Planner<'_> {
                 );
             }
         }
-        let is_asked =
-            |pin: &Pin| request.names.iter().any(|name| *name == pin.name || *name == pin.id);
+        let means = |name: &String, pin: &Pin| *name == pin.name || *name == pin.id;
         for name in &request.names {
             match find(name, address, remote, listing) {
                 Ok(Some(entry)) => drop(entries.insert(entry.id.clone(), entry)),
-                Ok(None) if pins.iter().any(|(_, pin)| *name == pin.name || *name == pin.id) => {}
+                Ok(None) if pins.iter().any(|(_, pin)| means(name, pin)) => {}
                 Ok(None) => errors.push(not_found(name, address, listing)),
                 Err(error) => errors.push(error),
             }
@@ -95,10 +94,9 @@ impl Planner<'_> {
             keys_of.entry(&pin.id).or_default().push((*key).clone());
             // A listing may be partial, so what it lacks is asked for by its id.
             let superseded = || entries.values().any(|entry| entry.name == pin.name);
-            if !entries.contains_key(&pin.id)
-                && ((request.all && (request.prune || request.update))
-                    || (is_asked(pin) && !superseded()))
-            {
+            let is_named = request.names.iter().any(|name| means(name, pin));
+            let follows_all = request.all && (request.prune || request.update);
+            if !entries.contains_key(&pin.id) && (follows_all || (is_named && !superseded())) {
                 jobs.push(Job { follows: true, ..self.pinned(key, pin) });
             }
         }
@@ -120,102 +118,26 @@ impl Planner<'_> {
         jobs
     }
 
-    /// Stops each job whose folder is, holds or lies in that of another skill.
-    fn keep_apart(&self, mut jobs: Vec<Job>) -> Vec<Job> {
-        let synced = &self.project.lock.synced;
-        // Who wants each folder, by the name that it has on a disk that ignores case.
-        let mut claims: BTreeMap<String, Vec<Claim>> = BTreeMap::new();
-        let pinned = synced.iter().map(|(key, pin)| Claim {
-            key: key.clone(),
-            origin: (pin.upstream.clone(), pin.id.clone()),
-            nested: Some(nested(pin.files.keys().map(|path| path.as_str()))),
-        });
-        for claim in pinned.chain(jobs.iter().filter_map(Claim::of)) {
-            let rivals = claims.entry(path::folded(&claim.key).into()).or_default();
-            rivals.retain(|rival| (&rival.key, &rival.origin) != (&claim.key, &claim.origin));
-            rivals.push(claim);
-        }
-        for job in &mut jobs {
-            let Some(mine) = Claim::of(job) else { continue };
-            let pinned_here =
-                job.step.old.as_ref().map(|pin| (pin.upstream.clone(), pin.id.clone()));
-            if pinned_here.as_ref() == Some(&mine.origin) {
-                continue;
-            }
-            let folded = path::folded(&mine.key);
-            let gives_way = |rival: &&Claim| {
-                job.by_name && self.request.force && pinned_here.as_ref() == Some(&rival.origin)
-            };
-            let rival = claims[&*folded]
-                .iter()
-                .find(|rival| rival.origin != mine.origin && !gives_way(rival));
-            let inner = synced.range(format!("{}/", mine.key)..).next().map(|(key, _)| key);
-            let mut above = folded
-                .match_indices('/')
-                .filter_map(|(end, _)| claims.get(&folded[..end])?.first());
-            if let Some(Claim { origin: (upstream, id), .. }) = rival {
-                let why = format!(
-                    "{} would share this folder with {id} of {}",
-                    mine.origin.1, upstream.remote
-                );
-                job.step.refuse(
-                    Error::refused(why)
-                        .with_help("sync one of them, by its URI, into another folder"),
-                );
-            } else if let Some(inner) =
-                inner.filter(|inner| path::below(inner, &mine.key).is_some())
-            {
-                job.step.refuse(
-                    Error::refused(format!("it would contain the synced skill {inner}"))
-                        .with_help(format!("first run `skilter sync --remove {inner}`")),
-                );
-            } else if let Some(outer) = above.next() {
-                if outer.includes(&mine) {
-                    job.step.skip(format!("it comes as part of {}", outer.key));
-                } else {
-                    job.step.refuse(
-                        Error::refused(format!("it would lie inside the skill {}", outer.key))
-                            .with_help("pass --into"),
-                    );
-                }
-            }
-        }
-        jobs
-    }
-
     /// The steps for `--remove`.
     pub fn removals(&self, errors: &mut Vec<Error>) -> Vec<Step> {
         let mut steps = BTreeMap::new();
         for name in &self.request.remove {
-            let typed = Path::new(name).parent().zip(Path::new(name).file_name());
-            let folder = typed.filter(|_| name.contains('/')).and_then(|(parent, last)| {
-                Some(path::join(
-                    &place::key_of(&self.project.root, &Path::new(".").join(parent)).ok()?,
-                    last.to_str()?,
-                ))
-            });
+            let folder = self.folder_typed_as(name);
             let is_meant = |(key, pin): &(&String, &Pin)| {
                 [&pin.name, &pin.id, key].contains(&name) || folder.as_ref() == Some(key)
             };
             let meant: Vec<_> = self.pins().chain(self.unlocked()).filter(is_meant).collect();
+            let origins: BTreeSet<_> =
+                meant.iter().map(|(_, pin)| (&pin.upstream, &pin.id)).collect();
             if meant.is_empty() {
-                let help = text::suggest(
-                    name,
-                    self.pins().map(|(_, pin)| pin.name.as_str()),
-                    "skilter.lock lists the synced skills",
-                );
-                errors.push(
-                    Error::failed(format!("no synced skill is called `{name}`")).with_help(help),
-                );
-            } else if meant
-                .iter()
-                .any(|(_, pin)| (&pin.upstream, &pin.id) != (&meant[0].1.upstream, &meant[0].1.id))
-            {
+                let names = self.pins().map(|(_, pin)| pin.name.as_str());
+                let help = text::suggest(name, names, "skilter.lock lists the synced skills");
+                let error = Error::failed(format!("no synced skill is called `{name}`"));
+                errors.push(error.with_help(help));
+            } else if origins.len() > 1 {
                 let keys: Vec<_> = meant.iter().map(|(key, _)| key).collect();
-                errors.push(
-                    Error::refused(format!("`{name}` could be {}", text::listed(&keys, 5)))
-                        .with_help("name its folder"),
-                );
+                let error = Error::refused(format!("`{name}` could be {}", text::listed(&keys, 5)));
+                errors.push(error.with_help("name its folder"));
             } else {
                 steps.extend(meant.into_iter().map(|(key, pin)| (key, self.pinned(key, pin))));
             }
@@ -229,12 +151,18 @@ impl Planner<'_> {
         steps.into_values().map(remove).collect()
     }
 
+    /// The lock's key for `typed`, if that is a path. Its last part may be gone, or a link.
+    fn folder_typed_as(&self, typed: &str) -> Option<String> {
+        let path = Some(Path::new(typed)).filter(|_| typed.contains('/'))?;
+        let parent = place::key_of(&self.project.root, &Path::new(".").join(path.parent()?));
+        Some(path::join(&parent.ok()?, path.file_name()?.to_str()?))
+    }
+
     /// What this machine installed, and the lock no longer has.
     fn unlocked(&self) -> impl Iterator<Item = (&String, &Pin)> {
+        let is_unlocked = |key| self.covers(key) && !self.project.lock.synced.contains_key(key);
         let receipts =
-            self.project.receipts.iter().filter(|(key, _)| {
-                self.covers(key) && !self.project.lock.synced.contains_key(*key)
-            });
+            self.project.receipts.iter().filter(move |(key, _)| is_unlocked(key.as_str()));
         receipts.filter_map(|(key, receipt)| Some((key, receipt.pins.last()?)))
     }
 
@@ -249,42 +177,6 @@ impl Planner<'_> {
             step
         })
     }
-}
-
-/// A skill that has or wants a folder.
-struct Claim {
-    key: String,
-    origin: (Upstream, String),
-    /// The folders of the skills inside it, where its files are known.
-    nested: Option<Vec<String>>,
-}
-
-impl Claim {
-    fn of(job: &Job) -> Option<Self> {
-        let entry = job.entry.as_ref().filter(|_| job.step.action != Action::Failed)?;
-        Some(Self {
-            key: job.step.key.clone(),
-            origin: (job.upstream.clone(), entry.id.clone()),
-            nested: entry
-                .files
-                .as_ref()
-                .map(|files| nested(files.iter().map(|file| file.path.as_str()))),
-        })
-    }
-
-    fn includes(&self, inner: &Self) -> bool {
-        let Some(dir) = path::below(&inner.key, &self.key) else { return false };
-        self.origin.0 == inner.origin.0
-            && self.nested.as_ref().is_none_or(|nested| nested.iter().any(|known| known == dir))
-    }
-}
-
-fn nested<'a>(files: impl Iterator<Item = &'a str>) -> Vec<String> {
-    files
-        .map(path::split)
-        .filter(|(_, name)| *name == SKILL_FILE)
-        .map(|(dir, _)| dir.to_owned())
-        .collect()
 }
 
 /// The one skill that `name` means: an id, a path on the remote or a name.
@@ -313,7 +205,7 @@ fn find(
         remote::block_on(remote.get(&uri))
     } else {
         // Only a guess at the URI of a skill that is not listed, so its failure says nothing.
-        Ok(remote::block_on(remote.get(&manifest::uri(name, SKILL_FILE))).unwrap_or(None))
+        Ok(remote::block_on(remote.get(&uri::of(name, SKILL_FILE))).unwrap_or(None))
     }
 }
 
@@ -323,9 +215,6 @@ fn not_found(name: &str, address: &Address, listing: &Listing) -> Error {
         return fault.clone();
     }
     let names = listing.entries.iter().map(|entry| entry.name.as_str());
-    Error::failed(format!("{address} has no skill `{name}`")).with_help(text::suggest(
-        name,
-        names,
-        "`skilter list REMOTE` shows what it has",
-    ))
+    let help = text::suggest(name, names, "`skilter list REMOTE` shows what it has");
+    Error::failed(format!("{address} has no skill `{name}`")).with_help(help)
 }

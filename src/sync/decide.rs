@@ -260,18 +260,13 @@ impl Planner<'_> {
             _ => Pin { name, upstream, id: entry.id, digest, dynamic: entry.dynamic, files },
         };
         let (step, project) = (&mut job.step, self.project);
-        let before = project
-            .installed(&step.key)
-            .last()
-            .filter(|_| !matches!(site, Site::Vacant))
-            .or(step.old.as_ref());
+        let installed =
+            project.installed(&step.key).last().filter(|_| !matches!(site, Site::Vacant));
+        let before = installed.or(step.old.as_ref());
         step.changes = before.map(|before| changes(&before.files, &pin.files)).unwrap_or_default();
         if site.holds(&pin.files) {
-            step.action = if step.old.as_ref() == Some(&pin) {
-                self.kept(&step.key, &pin)
-            } else {
-                Action::Adopted
-            };
+            let is_pinned = step.old.as_ref() == Some(&pin);
+            step.action = if is_pinned { self.kept(&step.key, &pin) } else { Action::Adopted };
             step.new = Some(pin);
             return Ok(());
         }
@@ -290,10 +285,10 @@ impl Planner<'_> {
             return Err(Error::refused("it has safety errors")
                 .with_help("if you have read them and want it anyway, pass --allow-unsafe"));
         }
-        step.action = match () {
-            () if approved => Action::Restored,
-            () if step.changes.is_empty() => Action::Installed,
-            () => Action::Updated,
+        step.action = match (approved, step.changes.is_empty()) {
+            (true, _) => Action::Restored,
+            (false, true) => Action::Installed,
+            (false, false) => Action::Updated,
         };
         step.needs_approval =
             !approved && !step.dir.starts_with(place::holding_area(&project.root));

@@ -57,11 +57,8 @@ impl Site {
         }
         let skill = Skill::new(path::from_here(dir), Origin::Remote, files);
         let folder = Folder { skill, others };
-        Ok(if folder.extras(&Files::new()).next().is_none() {
-            Self::Vacant
-        } else {
-            Self::Folder(folder.into())
-        })
+        let is_only_debris = folder.extras(&Files::new()).next().is_none();
+        Ok(if is_only_debris { Self::Vacant } else { Self::Folder(folder.into()) })
     }
 
     pub fn skill(&self) -> Option<&Skill> {
@@ -109,11 +106,8 @@ impl Folder {
         };
         if drift.iter().all(converted) {
             let paths: Vec<_> = drift.iter().map(|change| change.path.as_str()).collect();
-            return Error::refused(format!(
-                "only the line ends of {} differ",
-                text::listed(&paths, 5)
-            ))
-            .with_help(manifest::LINE_END_HELP);
+            let why = format!("only the line ends of {} differ", text::listed(&paths, 5));
+            return Error::refused(why).with_help(manifest::LINE_END_HELP);
         }
         let drift: Vec<_> = drift.iter().map(Change::to_string).collect();
         Error::refused(format!("{what}: {}", text::listed(&drift, 5)))

@@ -3,6 +3,7 @@
 
 mod apply;
 mod choose;
+mod claims;
 mod decide;
 mod folder;
 mod place;

@@ -118,9 +118,8 @@ pub fn verify(
         Err(if mendable { error.with_help("run `skilter sync`") } else { error })
     };
     let pins = project.lock.synced.par_iter().filter(|(key, pin)| wanted(&root.join(key), pin));
-    Ok(pins
-        .map(|(key, pin)| {
-            (key.clone(), pin.clone(), check(key, pin).map_err(|error| error.about(key)))
-        })
-        .collect())
+    let verdict = |(key, pin): (&String, &Pin)| {
+        (key.clone(), pin.clone(), check(key, pin).map_err(|error| error.about(key)))
+    };
+    Ok(pins.map(verdict).collect())
 }

@@ -31,12 +31,8 @@ pub struct Review {
 impl Review {
     pub fn of(skill: &Skill, linter: &Linter) -> Result<Self> {
         let paths = |keep: fn(&File) -> bool| {
-            skill
-                .files()
-                .iter()
-                .filter(|file| keep(file))
-                .map(|file| file.path.to_string())
-                .collect()
+            let kept = skill.files().iter().filter(|file| keep(file));
+            kept.map(|file| file.path.to_string()).collect()
         };
         let document = skill.document()?;
         let fields = document.to_json();
@@ -63,9 +59,7 @@ impl Review {
     }
 
     pub fn is_unsafe(&self) -> bool {
-        self.findings
-            .iter()
-            .any(|finding| finding.severity == Severity::Error && is_safety(finding))
+        self.findings.iter().filter(|f| f.severity == Severity::Error).any(is_safety)
     }
 }
 

@@ -51,7 +51,6 @@ const UNKNOWN: Target = Target {
     title: "",
     source: "",
     date: "2027-01-02",
-    skills_dir: None,
     fields: &[],
     reactions: &[],
     tolerates: &[],
@@ -135,7 +134,6 @@ pub static TARGETS: [Target; 11] = {
             title: "Claude Code",
             source: "https://code.claude.com/docs/en/skills",
             date: "2026-08-22",
-            skills_dir: Some(".claude/skills"),
             fields: &[
                 field("when_to_use", Kind::String, "Added to the description in the listing."),
                 ARGUMENT_HINT,
@@ -182,7 +180,6 @@ pub static TARGETS: [Target; 11] = {
             id: "codex",
             title: "Codex",
             source: "https://github.com/openai/codex, codex-rs/skills",
-            skills_dir: Some(".agents/skills"),
             reactions: &[
                 (Bom, Fails, SKIPS),
                 (DuplicateKey, Fails, SKIPS),
@@ -206,7 +203,6 @@ pub static TARGETS: [Target; 11] = {
             id: "copilot",
             title: "GitHub Copilot",
             source: "https://github.com/github/copilot-cli, its changelog and users' reports",
-            skills_dir: Some(".github/skills"),
             fields: &[ARGUMENT_HINT, USER_INVOCABLE, NO_MODEL, CONTEXT],
             reactions: &[
                 (ListHint, Fails, SKIPS),
@@ -223,7 +219,6 @@ pub static TARGETS: [Target; 11] = {
             id: "cursor",
             title: "Cursor",
             source: "https://cursor.com/docs/skills, as quoted by others",
-            skills_dir: Some(".cursor/skills"),
             fields: &[
                 PATHS,
                 NO_MODEL,
@@ -237,7 +232,6 @@ pub static TARGETS: [Target; 11] = {
             id: "gemini",
             title: "Gemini CLI",
             source: "@google/gemini-cli-core 0.61.0, src/skills",
-            skills_dir: Some(".gemini/skills"),
             reactions: &[
                 (Bom, Fails, DROPS),
                 (SpaceAfterOpening, Fails, DROPS),
@@ -253,7 +247,6 @@ pub static TARGETS: [Target; 11] = {
             id: "opencode",
             title: "OpenCode",
             source: "https://github.com/anomalyco/opencode, packages/opencode/src/skill",
-            skills_dir: Some(".opencode/skills"),
             reactions: &[
                 (InvalidYaml, Fails, SKIPS),
                 (DuplicateKey, Fails, SKIPS),

@@ -16,8 +16,6 @@ pub struct Target {
     pub source: &'static str,
     /// When the facts were compiled.
     pub date: &'static str,
-    /// Where the agent looks for a project's skills; hosts have no such folder.
-    pub skills_dir: Option<&'static str>,
     /// The frontmatter fields that it reads beside the specification's.
     pub fields: &'static [Field],
     /// What it does about each quirk, completing a sentence that starts with its title.
@@ -116,15 +114,12 @@ pub enum Kind {
 impl Target {
     /// The target with this id, or an error that suggests one.
     pub fn named(id: &str) -> Result<&'static Self> {
-        let ids = || TARGETS.iter().map(|target| target.id);
-        TARGETS.iter().find(|target| target.id == id).ok_or_else(|| {
-            let all = format!("the targets are {}", ids().collect::<Vec<_>>().join(", "));
-            Error::failed(format!("unknown target `{id}`")).with_help(text::suggest(
-                id,
-                ids(),
-                &all,
-            ))
-        })
+        if let Some(target) = TARGETS.iter().find(|target| target.id == id) {
+            return Ok(target);
+        }
+        let ids = TARGETS.each_ref().map(|target| target.id);
+        let help = text::suggest(id, ids, &format!("the targets are {}", ids.join(", ")));
+        Err(Error::failed(format!("unknown target `{id}`")).with_help(help))
     }
 
     pub fn reaction(&self, quirk: Quirk) -> Option<(Severity, &'static str)> {
@@ -134,4 +129,14 @@ impl Target {
     pub fn field(&self, key: &str) -> Option<&'static Field> {
         self.fields.iter().find(|field| field.key == key)
     }
+}
+
+/// The specification's field of this name.
+pub fn spec_field(key: &str) -> Option<&'static Field> {
+    SPEC_FIELDS.iter().find(|field| field.key == key)
+}
+
+/// The targets that read `key` as a field of their own.
+pub fn readers(key: &str) -> impl Iterator<Item = &'static Target> {
+    TARGETS.iter().filter(move |target| target.field(key).is_some())
 }

@@ -5,7 +5,7 @@ use crate::support::{Project, Run, skill_md};
 fn column(project: &Project, args: &str, key: &str) -> Vec<String> {
     let manifest = project.run(&format!("manifest {args}")).json();
     let rows = if key == "root" { &manifest["skills"] } else { &manifest["skills"][0]["files"] };
-    rows.as_array().unwrap().iter().map(|row| row[key].as_str().unwrap().to_owned()).collect()
+    crate::support::column(rows, &format!("/{key}"))
 }
 
 #[test]

@@ -3,7 +3,7 @@ use proptest::sample::{select, subsequence};
 use skilter::config::Config;
 use skilter::discover;
 use skilter::lint::Linter;
-use skilter::skill::Document;
+use skilter::skill::{Document, Skill};
 
 use crate::support::{Project, seeded};
 
@@ -112,14 +112,16 @@ fn a_repository_root_is_never_renamed() {
     assert_eq!(project.verdicts("--unsafe-fixes"), ["info name-mismatch"]);
 }
 
+fn demo(project: &Project) -> Skill {
+    let found = discover::on_disk(project.path("demo").to_str().unwrap(), &Config::default());
+    found.unwrap().skills.remove(0)
+}
+
 /// The skill's SKILL.md after the fix loop.
 fn fixed(project: &Project, text: &str, include_unsafe: bool) -> String {
     project.write("demo/SKILL.md", text);
     let config = Config::default();
-    let skill = discover::on_disk(project.path("demo").to_str().unwrap(), &config)
-        .unwrap()
-        .skills
-        .remove(0);
+    let skill = demo(project);
     let rewrites = Linter::new(&config, &Default::default()).unwrap().fix(&skill, include_unsafe);
     rewrites.into_iter().next().map_or(text.to_owned(), |rewrite| rewrite.after)
 }
@@ -238,10 +240,7 @@ fn no_input_makes_lint_or_its_fixes_panic() {
             let text = format!("---\n{text}\n---\n{text}");
             let once = fixed(&project, &text, true);
             prop_assert_eq!(&fixed(&project, &once, true), &once);
-            let skill = discover::on_disk(project.root.to_str().unwrap(), &Config::default())
-                .unwrap()
-                .skills
-                .remove(0);
+            let skill = demo(&project);
             let report =
                 Linter::new(&Config::default(), &Default::default()).unwrap().check(&skill);
             skilter::report::human::render(

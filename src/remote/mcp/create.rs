@@ -13,7 +13,7 @@ use crate::path::SKILL_FILE;
 use crate::remote::upload::Upload;
 use crate::remote::{Entry, Remote};
 use crate::skill::{File, Skill};
-use crate::{manifest, text};
+use crate::{text, uri};
 
 const TOOL: &str = "create_skill";
 
@@ -41,7 +41,7 @@ impl Mcp {
         };
         let sent = self.call_tool(TOOL, arguments).await;
         sent.map_err(|error| if error.is_refusal() { error } else { error.in_doubt() })?;
-        let expected = Entry::new(name, manifest::uri(name, SKILL_FILE), None);
+        let expected = Entry::new(name, uri::of(name, SKILL_FILE), None);
         if schema.is_skilters() {
             return Ok(Entry { digest: Some(skill.digest()?), ..expected });
         }
@@ -66,11 +66,8 @@ impl Mcp {
             let others = others
                 .map(|file| Ok((file.path.clone(), file.digest()?)))
                 .collect::<Result<Vec<_>>>()?;
-            Ok::<_, Error>((
-                document.to_json(),
-                document.text[document.body..].trim().to_owned(),
-                others,
-            ))
+            let body = document.text[document.body..].trim().to_owned();
+            Ok::<_, Error>((document.to_json(), body, others))
         };
         Ok(meaning(&stored)? == meaning(skill)?)
     }
@@ -155,14 +152,11 @@ fn by_schema(schema: Schema, skill: &Skill, replace: bool) -> Result<Json> {
     }
     if let Some((key, carrier)) = carrier {
         let parts = carried.into_iter();
-        set(
-            Some(key),
-            if carrier.is("object") {
-                parts.collect()
-            } else {
-                parts.map(|(_, part)| part).collect()
-            },
-        );
+        let value = match carrier.is("object") {
+            true => parts.collect(),
+            false => parts.map(|(_, part)| part).collect(),
+        };
+        set(Some(key), value);
     }
     let mut required =
         schema.node["required"].as_array().into_iter().flatten().filter_map(Json::as_str);
@@ -179,9 +173,8 @@ fn part(carrier: Schema, file: &File) -> Result<Option<Json>> {
     let text = file.text()?;
     if carrier.is("object") {
         let values = &carrier.node["additionalProperties"];
-        return Ok(text
-            .filter(|_| values.get("type").is_none_or(|kind| kind == "string"))
-            .map(Into::into));
+        let takes_text = values.get("type").is_none_or(|kind| kind == "string");
+        return Ok(text.filter(|_| takes_text).map(Into::into));
     }
     let item = carrier.at(&carrier.node["items"]);
     let (Some(path), Some(content)) =
@@ -191,10 +184,9 @@ fn part(carrier: Schema, file: &File) -> Result<Option<Json>> {
     };
     let encodings =
         item.property(&["encoding"]).and_then(|(_, encoding)| encoding.node["enum"].as_array());
-    Ok(match text {
-        _ if encodings.is_some_and(|known| known.contains(&"base64".into())) => Some(
-            json!({path: file.path, content: BASE64_STANDARD.encode(file.bytes()?), "encoding": "base64"}),
-        ),
-        text => text.map(|text| json!({path: file.path, content: text})),
-    })
+    if encodings.is_some_and(|known| known.contains(&"base64".into())) {
+        let encoded = BASE64_STANDARD.encode(file.bytes()?);
+        return Ok(Some(json!({path: file.path, content: encoded, "encoding": "base64"})));
+    }
+    Ok(text.map(|text| json!({path: file.path, content: text})))
 }

@@ -12,11 +12,7 @@ use crate::error::{Error, Result};
 use crate::manifest::{self, FileRecord};
 use crate::path::{self, RelPath, SKILL_FILE};
 use crate::remote::{Entry, Listing};
-
-pub const SCHEME: &str = "skill://";
-
-/// Takes the place of [`SCHEME`] where a server offers the extension as plain resources.
-pub const TUNNEL: &str = "mcp-extensions://io.modelcontextprotocol/skills/";
+use crate::uri;
 
 #[derive(Deserialize)]
 struct Resource {
@@ -29,9 +25,8 @@ struct Resource {
 pub fn listing(pages: Pages) -> Listing {
     let mut listing = Listing::default();
     let mut seen = HashSet::new();
-    for item in
-        pages.items.iter().filter(|item| seen.insert(Digest::of(item.to_string().as_bytes())))
-    {
+    let is_new = |item: &&Json| seen.insert(Digest::of(item.to_string().as_bytes()));
+    for item in pages.items.iter().filter(is_new) {
         match parse(item) {
             Ok(entry) => listing.entries.push(entry),
             Err(error) => listing.errors.push(error),
@@ -85,7 +80,7 @@ fn describe(mut entry: Entry, item: &Json) -> Result<Entry> {
 
 /// The entry for a SKILL.md of which nothing but the URI is known.
 pub fn dynamic(uri: &str) -> Result<Entry> {
-    let id = uri.strip_prefix(TUNNEL).map_or(uri.to_owned(), |rest| [SCHEME, rest].concat());
+    let id = uri::native(uri);
     let folder = id.split_once("://").and_then(|(_, rest)| rest.strip_suffix("/SKILL.md"));
     let folder = folder.ok_or_else(|| Error::refused("its URI is not that of a SKILL.md"))?;
     let path = decode(folder.strip_prefix('/').unwrap_or(folder))?;

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Mcp, entry};
 use crate::error::{Error, Result};
 use crate::limits::{MCP_REQUESTS, SKILL_BYTES, SKILL_FILES};
-use crate::manifest::FileRecord;
+use crate::manifest::{self, FileRecord};
 use crate::path::{self, RelPath, SKILL_FILE};
 use crate::remote::Entry;
 use crate::skill::markdown::{Link, Markdown};
@@ -20,10 +20,7 @@ impl Mcp {
     /// The whole skill. Nothing else is asked for until SKILL.md has passed its checks.
     pub(super) async fn download(&self, entry: &Entry, held: Option<&Skill>) -> Result<Skill> {
         if let Some(files) = &entry.files {
-            check_limits(
-                files.len(),
-                files.iter().fold(0, |sum, file| file.size.saturating_add(sum)),
-            )?;
+            check_limits(files.len(), manifest::size_of(files))?;
         }
         let head = self.file(entry, RelPath::new(SKILL_FILE)?, None, held).await?;
         let mut locations = match entry.files {
@@ -141,16 +138,14 @@ pub fn check_limits(files: usize, bytes: u64) -> Result<()> {
 
 fn check(file: &File, promise: &FileRecord) -> Result<()> {
     let (path, size, digest) = (&file.path, file.size()?, file.digest()?);
-    if size != promise.size {
-        Err(at_odds(format!("the size of {path} is {size}, but its entry says {}", promise.size)))
+    let (what, found, promised) = if size != promise.size {
+        ("size", size.to_string(), promise.size.to_string())
     } else if digest != promise.digest {
-        Err(at_odds(format!(
-            "the digest of {path} is {digest}, but its entry says {}",
-            promise.digest
-        )))
+        ("digest", digest.to_string(), promise.digest.to_string())
     } else {
-        Ok(())
-    }
+        return Ok(());
+    };
+    Err(at_odds(format!("the {what} of {path} is {found}, but its entry says {promised}")))
 }
 
 /// A matching digest does not prove the listed frontmatter, which is what a person chose by.

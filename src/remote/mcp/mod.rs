@@ -26,7 +26,7 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::path::RelPath;
 use crate::skill::{File, Skill};
-use entry::{SCHEME, TUNNEL};
+use crate::uri::{SCHEME, TUNNEL};
 use resources::Resources;
 use session::{Failure, Session};
 
@@ -109,13 +109,12 @@ impl Mcp {
     }
 
     async fn entry(&self, id: &str) -> Result<Entry, Failure> {
-        let parse = |reply: Json| match entry::parse(&reply["skill"])
-            .map_err(|error| error.about(id))?
-        {
-            entry if entry.id == id => Ok(entry),
-            other => {
-                Err(Error::refused(format!("asked for {id}, the server sent {}", other.id)).into())
+        let parse = |reply: Json| {
+            let entry = entry::parse(&reply["skill"]).map_err(|error| error.about(id))?;
+            if entry.id == id {
+                return Ok(entry);
             }
+            Err(Error::refused(format!("asked for {id}, the server sent {}", entry.id)).into())
         };
         if self.session.capabilities.supports_skills() && !id.starts_with(tools::ID_PREFIX) {
             match self.session.ask("skills/get", json!({"uri": id})).await {

@@ -185,17 +185,10 @@ pub async fn login(
     };
 
     visit(&web_url(&manager.get_authorization_url(&scopes).await?)?);
-    let answer = AuthorizationCallback::from_redirect_url(&format!(
-        "{redirect}?{}",
-        callback(listener).await?
-    ))?;
-    manager
-        .exchange_code_for_token_with_issuer(
-            &answer.code,
-            &answer.csrf_token,
-            answer.issuer.as_deref(),
-        )
-        .await?;
+    let query = callback(listener).await?;
+    let answer = AuthorizationCallback::from_redirect_url(&format!("{redirect}?{query}"))?;
+    let (code, state) = (&answer.code, &answer.csrf_token);
+    manager.exchange_code_for_token_with_issuer(code, state, answer.issuer.as_deref()).await?;
     let tokens = fresh.load().await?.ok_or(AuthError::AuthorizationRequired)?;
     file.0.write(&Login { issuer, client_secret, private: options.private, tokens })
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Mcp;
-use super::entry::{self, SCHEME};
+use super::entry;
 use super::session::{Failure, Pages};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
@@ -16,6 +16,7 @@ use crate::limits::MCP_REQUESTS;
 use crate::manifest::FileRecord;
 use crate::path::{self, RelPath};
 use crate::remote::{Entry, Listing};
+use crate::uri::SCHEME;
 
 /// What `resources/list` returned.
 #[derive(Default)]

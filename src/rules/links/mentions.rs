@@ -1,6 +1,8 @@
 //! Files that SKILL.md names outside links: in prose, or in backticks.
 
-use super::{OWN_FOLDERS, Survey, WRONG_CASE_REFERENCE, is_placeholder, left_out, not_bundled};
+use super::{
+    CASE_HELP, OWN_FOLDERS, Survey, WRONG_CASE_REFERENCE, is_placeholder, left_out, not_bundled,
+};
 use crate::rules::Subject;
 use crate::skill::Reason;
 use crate::skill::reference::{Destination, ROOT_VARIABLES, Reference};
@@ -77,8 +79,7 @@ pub(super) fn check(subject: &Subject, survey: &mut Survey) {
         match reference.follow(skill, file) {
             Destination::Miscased(actual) => {
                 let message = format!("`{written}` is in the wrong case for `{actual}`");
-                let help = "match the file's case, or it is not found on Linux";
-                survey.add(&WRONG_CASE_REFERENCE, file, &span, message, help);
+                survey.add(&WRONG_CASE_REFERENCE, file, &span, message, CASE_HELP);
             }
             // What git ignores, like an env file, is often what the skill tells its user to create.
             Destination::LeftOut(reason @ Reason::SkillIgnore) if in_backticks => {

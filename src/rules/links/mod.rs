@@ -14,6 +14,8 @@ use crate::text::{self, Span};
 const OWN_FOLDERS: [&str; 8] =
     ["references", "scripts", "assets", "templates", "examples", "reference", "resources", "rules"];
 
+const CASE_HELP: &str = "match the file's case, or it is not found on Linux";
+
 /// The notes of every link rule, each under its rule's id.
 #[derive(Default)]
 struct Survey(Vec<(&'static str, Note)>);
@@ -66,24 +68,14 @@ fn is_placeholder(path: &str) -> bool {
 
 fn not_bundled(survey: &mut Survey, file: &str, span: &Span, written: &str) {
     let message = format!("`{}` is not a file of the skill", text::shortened(written, 200));
-    survey.add(
-        &MISSING_REFERENCE,
-        file,
-        span,
-        message,
-        "if it is meant to be one, add it or correct the path",
-    );
+    let help = "if it is meant to be one, add it or correct the path";
+    survey.add(&MISSING_REFERENCE, file, span, message, help);
 }
 
 fn left_out(survey: &mut Survey, file: &str, span: &Span, written: &str, reason: Reason) {
     let message = format!("`{written}` is in the folder, but left out of the skill ({reason})");
-    survey.add(
-        &EXCLUDED_REFERENCE,
-        file,
-        span,
-        message,
-        "bring it back with `!` in .skillignore, or drop the reference",
-    );
+    let help = "bring it back with `!` in .skillignore, or drop the reference";
+    survey.add(&EXCLUDED_REFERENCE, file, span, message, help);
 }
 
 pub static BROKEN_LINK: Rule = Rule {

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{
-    BROKEN_ANCHOR, BROKEN_LINK, ESCAPING_LINK, OWN_FOLDERS, Survey, WRONG_CASE_REFERENCE,
-    is_placeholder, left_out, not_bundled,
+    BROKEN_ANCHOR, BROKEN_LINK, CASE_HELP, ESCAPING_LINK, OWN_FOLDERS, Survey,
+    WRONG_CASE_REFERENCE, is_placeholder, left_out, not_bundled,
 };
 use crate::limits::NOTES_PER_RULE;
 use crate::path;
@@ -21,11 +21,8 @@ pub(super) fn check(subject: &Subject, path: &str, source: &str, survey: &mut Su
         })
     };
     // A nested skill answers for its own pages.
-    let is_nested = || {
-        path.match_indices('/')
-            .any(|(at, _)| subject.skill.file(&path::join(&path[..at], path::SKILL_FILE)).is_some())
-    };
-    if !markdown::rough_targets(source).any(needs_a_look) || is_nested() {
+    if !markdown::rough_targets(source).any(needs_a_look) || subject.skill.is_in_nested_skill(path)
+    {
         return;
     }
     let Some(markdown) = subject.markdown(path) else { return };
@@ -157,10 +154,8 @@ impl Page<'_, '_> {
     /// Whether a bare file name stands on a line that speaks of making a file.
     fn may_be_output(&self, link: &Link, reference: &Reference) -> bool {
         let before = &self.source[..link.span.start];
-        let line = before[before.ceil_char_boundary(before.len().saturating_sub(200))..]
-            .rsplit('\n')
-            .next();
-        let line = line.unwrap_or_default().to_lowercase();
+        let near = &before[before.ceil_char_boundary(before.len().saturating_sub(200))..];
+        let line = near.rsplit('\n').next().unwrap_or_default().to_lowercase();
         !reference.path.trim_start_matches("./").contains('/')
             && ["write ", "writes ", "create", "generate", "save", "produce"]
                 .iter()
@@ -171,20 +166,10 @@ impl Page<'_, '_> {
         if !is_sure || self.is_borrowed {
             return self.doubt(link, survey);
         }
-        let name = link
-            .target
-            .split('#')
-            .next()
-            .unwrap_or_default()
-            .rsplit(['/', '\\'])
-            .next()
-            .unwrap_or_default();
-        let moved = self
-            .subject
-            .skill
-            .files()
-            .iter()
-            .find(|file| file.path.file_name() == name && name != path::SKILL_FILE);
+        let written = link.target.split('#').next().unwrap_or_default();
+        let name = written.rsplit(['/', '\\']).next().unwrap_or_default();
+        let mut files = self.subject.skill.files().iter();
+        let moved = files.find(|file| file.path.file_name() == name && name != path::SKILL_FILE);
         let help = moved.map_or("add the file, or correct the link".into(), |file| {
             format!("did you mean `{}`?", file.path)
         });
@@ -227,18 +212,13 @@ impl Page<'_, '_> {
             .entry(page.clone())
             .or_insert_with(|| markdown.anchors.iter().map(|a| plain(&a.id)).collect());
         if !ids.contains(&wanted) {
-            let message = format!(
-                "the link to `{}` matches no heading in {page}",
-                text::shortened(&link.target, 200)
-            );
-            let near = markdown
-                .anchors
-                .iter()
-                .take(200)
-                .map(|anchor| &*anchor.id)
-                .filter(|id| id.len() < 200);
-            let near = text::closest(&text::shortened(&wanted, 200), near)
-                .filter(|_| survey.0.len() < 1000);
+            let target = text::shortened(&link.target, 200);
+            let message = format!("the link to `{target}` matches no heading in {page}");
+            // Comparing is slow, so a page with very many anchors or faults gets fewer hints.
+            let ids = markdown.anchors.iter().take(200).map(|anchor| &*anchor.id);
+            let near = ids.filter(|id| id.len() < 200);
+            let near = near.take_while(|_| survey.0.len() < 1000);
+            let near = text::closest(&text::shortened(&wanted, 200), near);
             let help = near.map_or("correct the anchor, or add the heading".into(), |id| {
                 format!("did you mean `#{id}`?")
             });
@@ -256,13 +236,7 @@ fn miscased(
     actual: &str,
 ) {
     let message = format!("the link to `{written}` is in the wrong case for `{actual}`");
-    let note = survey.add(
-        &WRONG_CASE_REFERENCE,
-        file,
-        span,
-        message,
-        "match the file's case, or it is not found on Linux",
-    );
+    let note = survey.add(&WRONG_CASE_REFERENCE, file, span, message, CASE_HELP);
     if subject.text_of(file).and_then(|text| text.get(span.clone())) != Some(written) {
         return;
     }

@@ -73,13 +73,6 @@ impl Project {
         Run::of(&mut self.command_on(host, TOKEN, args)).never_says(TOKEN)
     }
 
-    fn commit(&self) -> &Self {
-        self.git("init -q -b main");
-        self.git("add -A");
-        self.git("commit -qm change");
-        self
-    }
-
     /// A fresh clone, with no state of this machine's.
     fn fresh_clone(&self, options: &str) -> Self {
         let clone = Self::new();

@@ -2,14 +2,16 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
+use tokio::runtime::Runtime;
 
-use crate::support::Project;
+use crate::support::{Project, column};
 
 pub const TOKEN: &str = "a-token-for-tests";
 const MODERN: &str = "2026-07-28";
@@ -90,12 +92,6 @@ pub trait Client {
         let text = result["content"][0]["text"].as_str().unwrap().to_owned();
         if result["isError"] == true { Err(text) } else { Ok(text) }
     }
-}
-
-/// The string at `pointer` in each item.
-pub fn column(items: &Value, pointer: &str) -> Vec<String> {
-    let cell = |item: &Value| item.pointer(pointer).unwrap().as_str().unwrap().to_owned();
-    items.as_array().unwrap().iter().map(cell).collect()
 }
 
 pub struct Http {
@@ -195,7 +191,8 @@ impl Drop for Http {
 }
 
 fn wait<T>(future: impl Future<Output = T>) -> T {
-    skilter::remote::block_on(async { Ok(future.await) }).unwrap()
+    static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+    RUNTIME.block_on(future)
 }
 
 pub fn status(request: reqwest::RequestBuilder) -> u16 {

@@ -9,8 +9,8 @@ mod tools;
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, skill_md};
-use client::{Client, Http, Piped, column};
+use crate::support::{Project, column, skill_md};
+use client::{Client, Http, Piped};
 
 const TUNNEL: &str = "mcp-extensions://io.modelcontextprotocol/skills/";
 

@@ -4,7 +4,7 @@ use super::client::{Client, Http, TOKEN, eventually};
 use crate::support::{Project, Run};
 
 fn with_token(project: &Project, args: &str) -> Run {
-    Run::of(project.command(args).env("SKILTER_TOKEN", TOKEN))
+    project.run_with(args, "SKILTER_TOKEN", TOKEN)
 }
 
 #[test]

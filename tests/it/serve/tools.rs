@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::client::{Client, Http, Piped, column, eventually};
-use crate::support::{Project, skill_md};
+use super::client::{Client, Http, Piped, eventually};
+use crate::support::{Project, column, skill_md};
 
 fn parsed(text: Result<String, String>) -> Value {
     serde_json::from_str(&text.unwrap_or_else(|text| text)).unwrap()

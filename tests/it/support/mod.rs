@@ -88,6 +88,11 @@ impl Project {
         Run::of(&mut self.command(args))
     }
 
+    /// As [`Self::run`], with one more environment variable.
+    pub fn run_with(&self, args: &str, variable: &str, value: &str) -> Run {
+        Run::of(self.command(args).env(variable, value))
+    }
+
     /// Runs a shell script that has to succeed, with the binary as `$SKILTER`.
     #[track_caller]
     pub fn sh(&self, script: &str) -> String {
@@ -97,6 +102,14 @@ impl Project {
     #[track_caller]
     pub fn git(&self, args: &str) -> String {
         self.sh(&format!("git -c user.name=Test -c user.email=test@example.com {args}"))
+    }
+
+    /// Commits everything, in a repository that is made if there is none.
+    pub fn commit(&self) -> &Self {
+        self.git("init -q -b main");
+        self.git("add -A");
+        self.git("commit -qm change");
+        self
     }
 
     /// The digest of the one skill in `source`.
@@ -154,4 +167,10 @@ pub fn seeded(cases: u32) -> proptest::test_runner::TestRunner {
     use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
     let config = Config { cases, failure_persistence: None, ..Config::default() };
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
+}
+
+/// The string at `pointer` in each item.
+pub fn column(items: &Value, pointer: &str) -> Vec<String> {
+    let cell = |item: &Value| item.pointer(pointer).unwrap().as_str().unwrap().to_owned();
+    items.as_array().unwrap().iter().map(cell).collect()
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::server::{BUSY, FORBIDDEN, SILENCE};
-use super::{DEMO, Server, run_with, synced};
+use super::{DEMO, Server, synced};
 use crate::support::Project;
 
 /// A server with a skill `bad` to spoil, and one on each side of it.
@@ -178,7 +178,7 @@ fn a_file_that_never_comes_stops_no_other_skill() {
         }
     });
     let args = format!("sync {} --all --into skills --yes", server.url);
-    run_with(&project, &args, "SKILTER_TIMEOUT", "2").exits(2).says("no reply in 2 s");
+    project.run_with(&args, "SKILTER_TIMEOUT", "2").exits(2).says("no reply in 2 s");
     assert_eq!(project.sh("ls skills"), "a\nc\n");
 }
 
@@ -203,7 +203,7 @@ fn a_servers_words_stay_text_and_quote_no_token() {
         }
     });
     let args = format!("sync {} --all", server.url);
-    let run = run_with(&Project::new(), &args, "SKILTER_TOKEN", "hunter22").exits(2);
+    let run = Project::new().run_with(&args, "SKILTER_TOKEN", "hunter22").exits(2);
     run.says("[2J for Bearer ***").never_says("\u{1b}").never_says("hunter22");
 }
 
@@ -220,7 +220,7 @@ fn a_child_that_hangs_dies_or_floods_is_explained_and_leaves_no_process() {
             format!("sleep 99 >/dev/null & echo $! $$ >pids; echo out of cheese >&2; {ending}");
         project.write("server.sh", script);
 
-        let run = run_with(&project, "sync 'stdio:sh server.sh' --all", "SKILTER_TIMEOUT", timeout);
+        let run = project.run_with("sync 'stdio:sh server.sh' --all", "SKILTER_TIMEOUT", timeout);
 
         run.exits(2).says(message).says("out of cheese");
         let running = "for pid in $(cat pids); do ps -o stat= -p $pid; done | grep -qv Z";

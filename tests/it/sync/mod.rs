@@ -8,7 +8,7 @@ mod login;
 pub mod server;
 mod strangers;
 
-use crate::support::{Project, Run};
+use crate::support::Project;
 use server::Server;
 
 const DEMO: &str = "skills/demo/SKILL.md";
@@ -27,8 +27,4 @@ fn clone_of(project: &Project, paths: &str) -> Project {
     let clone = Project::new();
     project.sh(&format!("cp -R {paths} '{}'", clone.root.display()));
     clone
-}
-
-fn run_with(project: &Project, args: &str, variable: &str, value: &str) -> Run {
-    Run::of(project.command(args).env(variable, value))
 }

@@ -1,6 +1,6 @@
 //! A config and a lock from someone else's repository, and the credentials that they could reach.
 
-use super::{DEMO, Server, clone_of, run_with, synced};
+use super::{DEMO, Server, clone_of, synced};
 use crate::support::Project;
 
 /// A clone whose lock has the same pin, with one text in place of another.
@@ -56,10 +56,10 @@ fn a_variable_goes_to_an_origin_only_with_consent() {
     };
     project.write("skilter.toml", config(&server.url));
 
-    run_with(&project, "sync team demo --yes", "KEY", "hunter22").exits(2).says("send $KEY to");
+    project.run_with("sync team demo --yes", "KEY", "hunter22").exits(2).says("send $KEY to");
     assert!(!server.was_reached());
-    run_with(&project, "sync team demo --trust", "KEY", "hunter22").exits(0);
-    run_with(&project, "sync --check", "KEY", "hunter22").exits(0);
+    project.run_with("sync team demo --trust", "KEY", "hunter22").exits(0);
+    project.run_with("sync --check", "KEY", "hunter22").exits(0);
     assert_eq!(server.header("x-key"), ["hunter22"]);
     assert_eq!(server.header("authorization"), [""]);
     assert!(project.path(".skilter/remote/team/demo").exists());
@@ -67,9 +67,9 @@ fn a_variable_goes_to_an_origin_only_with_consent() {
     project.run("sync --check").exits(2).says("KEY");
 
     project.write("skilter.toml", config(&other.url));
-    run_with(&project, "sync --check", "KEY", "hunter22").exits(2).says("--trust");
+    project.run_with("sync --check", "KEY", "hunter22").exits(2).says("--trust");
     project.write("skilter.toml", format!("[remotes.team]\nurl = \"{}\"\n", other.url));
-    run_with(&project, "sync team demo", "SKILTER_TOKEN", "hunter22").exits(2).says("--trust");
+    project.run_with("sync team demo", "SKILTER_TOKEN", "hunter22").exits(2).says("--trust");
     assert!(!other.was_reached());
 }
 
@@ -77,11 +77,12 @@ fn a_variable_goes_to_an_origin_only_with_consent() {
 fn the_token_and_headers_are_only_for_a_remote_on_the_command_line() {
     let (server, project) = synced();
     let header = "--check --header 'X-Key: hunter33'";
-    run_with(&project, &format!("sync {header}"), "SKILTER_TOKEN", "hunter22").exits(0);
+    project.run_with(&format!("sync {header}"), "SKILTER_TOKEN", "hunter22").exits(0);
     assert_eq!([server.header("authorization"), server.header("x-key")], [[""], [""]]);
 
     server.forget();
-    run_with(&project, &format!("sync {} {header}", server.url), "SKILTER_TOKEN", "hunter22")
+    project
+        .run_with(&format!("sync {} {header}", server.url), "SKILTER_TOKEN", "hunter22")
         .exits(0);
     assert_eq!(server.header("authorization"), ["Bearer hunter22"]);
     assert_eq!(server.header("x-key"), ["hunter33"]);
