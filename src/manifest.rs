@@ -47,7 +47,8 @@ impl Manifest {
     pub fn render(skills: Vec<Record>) -> String {
         // Records are written out in parallel, and then moved in by two levels.
         let entry = |record: Record| {
-            let json = serde_json::to_string_pretty(&record).unwrap_or_default();
+            let json =
+                text::printable_json(serde_json::to_string_pretty(&record).unwrap_or_default());
             let mut entry = String::with_capacity(2 * json.len());
             entry.extend(json.lines().flat_map(|line| ["\n    ", line]));
             entry
@@ -140,7 +141,10 @@ impl Record {
 
     /// The entry that `skills/list` returns for this skill.
     pub fn mcp_entry(&self) -> Json {
-        let resource = |FileRecord { path, size, digest, .. }: &FileRecord| json!({"uri": uri::of(&self.name, path), "size": size, "digest": digest});
+        let resource = |file: &FileRecord| {
+            let uri = uri::of(&self.name, &file.path);
+            json!({"uri": uri, "size": file.size, "digest": file.digest})
+        };
         json!({
             "uri": uri::of(&self.name, SKILL_FILE),
             "frontmatter": self.frontmatter,
