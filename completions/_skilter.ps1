@@ -252,6 +252,7 @@ Register-ArgumentCompleter -Native -CommandName 'skilter' -ScriptBlock {
             break
         }
         'skilter;sync' {
+            [CompletionResult]::new('--skill', '--skill', [CompletionResultType]::ParameterName, 'The same as NAME, and needs no REMOTE for a skill in the lock (repeatable)')
             [CompletionResult]::new('--into', '--into', [CompletionResultType]::ParameterName, 'Install as DIR/NAME [default: under .skilter/remote, where no agent looks]')
             [CompletionResult]::new('--agent', '--agent', [CompletionResultType]::ParameterName, 'Install into this agent''s folder in the project')
             [CompletionResult]::new('--remove', '--remove', [CompletionResultType]::ParameterName, 'Remove this synced skill and its pin, by name or folder (repeatable)')

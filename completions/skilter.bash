@@ -1005,12 +1005,16 @@ _skilter() {
             return 0
             ;;
         skilter__subcmd__sync)
-            opts="-y -q -v -h --all --into --agent --yes --update --check --prune --remove --force --dry-run --allow-dynamic --allow-unsafe --format --trust --header --protocol --quiet --verbose --color --help"
+            opts="-y -q -v -h --skill --all --into --agent --yes --update --check --prune --remove --force --dry-run --allow-dynamic --allow-unsafe --format --trust --header --protocol --quiet --verbose --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --skill)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --into)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then

@@ -225,6 +225,7 @@ complete -c skilter -n "__fish_skilter_using_subcommand catalog" -l trust -d 'Co
 complete -c skilter -n "__fish_skilter_using_subcommand catalog" -s q -l quiet -d 'Print errors and data only'
 complete -c skilter -n "__fish_skilter_using_subcommand catalog" -s v -l verbose -d 'Print more, such as findings of the level info'
 complete -c skilter -n "__fish_skilter_using_subcommand catalog" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c skilter -n "__fish_skilter_using_subcommand sync" -l skill -d 'The same as NAME, and needs no REMOTE for a skill in the lock (repeatable)' -r
 complete -c skilter -n "__fish_skilter_using_subcommand sync" -l into -d 'Install as DIR/NAME [default: under .skilter/remote, where no agent looks]' -r -f -a "(__fish_complete_directories)"
 complete -c skilter -n "__fish_skilter_using_subcommand sync" -l agent -d 'Install into this agent\'s folder in the project' -r -f -a "agents\t''
 claude-code\t''

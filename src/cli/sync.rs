@@ -29,6 +29,9 @@ pub struct Args {
     /// A skill's name or URI [default: those in the lock]
     #[arg(value_name = "NAME")]
     names: Vec<String>,
+    /// The same as NAME, and needs no REMOTE for a skill in the lock (repeatable)
+    #[arg(long = "skill", value_name = "NAME", conflicts_with = "remove")]
+    skills: Vec<String>,
     /// Every skill that the remote lists
     #[arg(long, requires = "remote", conflicts_with = "names")]
     all: bool,
@@ -79,8 +82,8 @@ impl Args {
         let agent = AGENTS.iter().find(|(name, _)| Some(*name) == self.agent.as_deref());
         let request = Request {
             remote: self.remote.map(|remote| Address::require(&remote, config)).transpose()?,
-            names: self.names,
-            all: self.all,
+            all: self.all && self.skills.is_empty(),
+            names: [self.names, self.skills].concat(),
             into: self.into.or(agent.map(|(_, dir)| config.root.join(dir))),
             update: self.update || self.check,
             prune: self.prune,

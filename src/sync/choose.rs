@@ -18,6 +18,24 @@ impl Planner<'_> {
         self.project.lock.synced.iter().filter(|(key, _)| self.covers(key))
     }
 
+    /// Those of [`Self::pins`] that the request names, or all.
+    pub fn named_pins(&self) -> Result<Vec<(&String, &Pin)>> {
+        let names = &self.request.names;
+        match names.iter().find(|name| !self.pins().any(|(_, pin)| means(name, pin))) {
+            Some(name) => Err(self.not_synced(name)),
+            None => {
+                let is_named = |pin| names.is_empty() || names.iter().any(|name| means(name, pin));
+                Ok(self.pins().filter(|(_, pin)| is_named(pin)).collect())
+            }
+        }
+    }
+
+    fn not_synced(&self, name: &str) -> Error {
+        let names = self.pins().map(|(_, pin)| pin.name.as_str());
+        let help = text::suggest(name, names, "skilter.lock lists the synced skills");
+        Error::failed(format!("no synced skill is called `{name}`")).with_help(help)
+    }
+
     fn covers(&self, key: &str) -> bool {
         self.into.as_ref().is_none_or(|into| path::split(key).0 == into)
     }
@@ -80,7 +98,6 @@ impl Planner<'_> {
                 );
             }
         }
-        let means = |name: &String, pin: &Pin| *name == pin.name || *name == pin.id;
         for name in &request.names {
             match find(name, address, remote, listing) {
                 Ok(Some(entry)) => drop(entries.insert(entry.id.clone(), entry)),
@@ -124,16 +141,13 @@ impl Planner<'_> {
         for name in &self.request.remove {
             let folder = self.folder_typed_as(name);
             let is_meant = |(key, pin): &(&String, &Pin)| {
-                [&pin.name, &pin.id, key].contains(&name) || folder.as_ref() == Some(key)
+                means(name, pin) || name == *key || folder.as_ref() == Some(key)
             };
             let meant: Vec<_> = self.pins().chain(self.unlocked()).filter(is_meant).collect();
             let origins: BTreeSet<_> =
                 meant.iter().map(|(_, pin)| (&pin.upstream, &pin.id)).collect();
             if meant.is_empty() {
-                let names = self.pins().map(|(_, pin)| pin.name.as_str());
-                let help = text::suggest(name, names, "skilter.lock lists the synced skills");
-                let error = Error::failed(format!("no synced skill is called `{name}`"));
-                errors.push(error.with_help(help));
+                errors.push(self.not_synced(name));
             } else if origins.len() > 1 {
                 let keys: Vec<_> = meant.iter().map(|(key, _)| key).collect();
                 let error = Error::refused(format!("`{name}` could be {}", text::listed(&keys, 5)));
@@ -177,6 +191,10 @@ impl Planner<'_> {
             step
         })
     }
+}
+
+fn means(name: &str, pin: &Pin) -> bool {
+    name == pin.name || name == pin.id
 }
 
 /// The one skill that `name` means: an id, a path on the remote or a name.

@@ -33,7 +33,7 @@ use project::Project;
 #[derive(Clone, Debug, Default)]
 pub struct Request {
     pub remote: Option<Address>,
-    /// Skills of that remote, by name or by id.
+    /// Skills of that remote, or else of the lock, by name or by id.
     pub names: Vec<String>,
     pub all: bool,
     /// The folder to install into; without names, the only one whose pins are looked at.
@@ -141,7 +141,7 @@ pub fn plan(request: &Request, config: &Config, access: &Access) -> Result<Plan>
         }
         None => {
             let mut groups: BTreeMap<&Upstream, Vec<Job>> = BTreeMap::new();
-            for (key, pin) in planner.pins() {
+            for (key, pin) in planner.named_pins()? {
                 groups.entry(&pin.upstream).or_default().push(planner.pinned(key, pin));
             }
             let group = |(upstream, jobs)| {

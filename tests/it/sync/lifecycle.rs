@@ -29,6 +29,19 @@ fn a_skill_lands_where_no_agent_looks_and_a_second_sync_reads_no_file() {
 }
 
 #[test]
+fn the_skill_flag_narrows_a_remote_and_the_lock() {
+    let (server, project) = (Server::start(), Project::new());
+    server.skill("a", "Old.\n").skill("b", "Old.\n").skill("c", "Old.\n");
+    server.sync(&project, "--all --skill a --skill b --into skills --yes").exits(0);
+    server.skill("a", "New.\n").skill("b", "New.\n");
+
+    project.run("sync --update --skill a --yes").exits(0);
+
+    assert_eq!(project.sh("cd skills; tail -qn1 */SKILL.md"), "New.\nOld.\n");
+    project.run("sync --skill c").exits(2).says("no synced skill is called `c`");
+}
+
+#[test]
 fn bytes_dotfiles_and_scripts_arrive_as_they_are() {
     let (server, project) = (Server::start(), Project::new());
     server.skill("demo", "Body.\n").file("demo/assets/x.bin", *b"\xff\xfe\x00\x80");
