@@ -30,6 +30,12 @@ pub fn name_fault(name: &str) -> Option<String> {
     })
 }
 
+/// The valid name that has the words of `name`, if there is one.
+fn tidied(name: &str) -> Option<String> {
+    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    Some(words.collect::<Vec<_>>().join("-").to_lowercase()).filter(|it| name_fault(it).is_none())
+}
+
 fn require(document: &Document, key: &str, help: &str, quirk: Quirk, notes: &mut Notes) {
     // Where nothing could be read, the field may well be there.
     let is_read = !document.fields.is_empty() || document.mistakes.is_empty();
@@ -87,8 +93,9 @@ pub static INVALID_NAME: Rule = Rule {
             return;
         };
         if let Some(fault) = name_fault(name) {
-            let help =
+            let mut help =
                 format!("use up to {NAME_CHARS} lowercase letters, digits and single hyphens");
+            help.extend(tidied(name).map(|name| format!(", as in `{name}`")));
             notes.add(format!("the name `{}` {fault}", shortened(name, 80)), help).at(&node.span);
         }
     }),

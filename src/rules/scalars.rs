@@ -59,18 +59,39 @@ fn check_description(document: &Document, notes: &mut Notes) {
     }
 }
 
+/// In double quotes, `C:\temp\new` is valid YAML with a tab and a line break in it.
+fn check_windows_paths(document: &Document, notes: &mut Notes) {
+    for Field { key, node, .. } in &document.fields {
+        let written = &document.text.as_bytes()[node.span.clone()];
+        let is_path = |near: &[u8]| matches!(near, [b' ' | b'"', b'A'..=b'Z', b':', b'\\', next] if next.is_ascii_alphanumeric());
+        if node.style == Style::Quoted
+            && written.starts_with(b"\"")
+            && let Some(at) = written.windows(5).position(is_path)
+        {
+            let message =
+                format!("in double quotes, YAML turns part of a path in `{key}` into an escape");
+            let start = node.span.start + at + 3;
+            notes
+                .add(message, "use single quotes, or double each backslash")
+                .at(&(start..start + 2));
+        }
+    }
+}
+
 pub static TRUNCATED_VALUE: Rule = Rule {
     id: "truncated-value",
     group: Group::Frontmatter,
     severity: Severity::Warning,
-    summary: "YAML silently cuts an unquoted value short",
+    summary: "YAML silently drops part of a value",
     explanation: "A `#` after a space starts a YAML comment, so the rest of the text is lost without any error. \
         `C#` is fine, and so is what reads as a comment, such as `license: MIT # for now`. A description \
-        also loses a first word that starts with `!` or `&`, and an unindented line such as `Use when: ...`.",
+        also loses a first word that starts with `!` or `&`, and an unindented line such as `Use when: ...`. \
+        In double quotes, `C:\\temp` loses its `\\t` to a tab.",
     bad: &[Head("name: demo\ndescription: Post to the #ops room")],
     good: &[Head("name: demo\ndescription: \"Post to the #ops room\"")],
     check: Check::Document(|_, document, notes| {
         check_description(document, notes);
+        check_windows_paths(document, notes);
         let text = &document.text;
         let blocks = document.fields.iter().filter(|field| field.node.style == Style::Block);
         let inner = blocks.flat_map(|field| field.node.fields());
@@ -86,8 +107,8 @@ pub static TRUNCATED_VALUE: Rule = Rule {
             let opening = if kept.is_empty() { ": #" } else { " #" };
             let Some(comment) = rest.strip_prefix(opening) else { continue };
             let is_glued = comment.starts_with(char::is_alphanumeric);
-            let is_mid_sentence =
-                key == "description" && !kept.is_empty() && !kept.ends_with(['.', '!', '?']);
+            let is_whole = kept.ends_with(['.', '!', '?']);
+            let is_mid_sentence = key == "description" && !kept.is_empty() && !is_whole;
             if (!is_glued && !is_mid_sentence) || comment.trim_start().starts_with("skilter:") {
                 continue;
             }
@@ -100,7 +121,7 @@ pub static TRUNCATED_VALUE: Rule = Rule {
             let note = notes.add(message, "put the whole value in quotes").at(&lost);
             let start = if kept.is_empty() { lost.start } else { node.span.start };
             let is_prose = matches!(key.as_str(), "description" | "compatibility");
-            offer_quotes(note, text, start..stop, is_glued && is_prose);
+            offer_quotes(note, text, start..stop, is_glued && is_prose && !is_whole);
         }
     }),
 };

@@ -92,7 +92,9 @@ fn valid_yaml_has_no_finding() {
 
 #[test]
 fn values_that_change_meaning() {
-    let cases: [(&str, &[&str]); 11] = [
+    let cases: [(&str, &[&str]); 13] = [
+        (r#"description: "Cleans C:\temp\new""#, &["warning truncated-value"]),
+        (r#"description: "Cleans C:\\temp. Steps:\none""#, &[]),
         ("description: !important sorts mail", &["warning truncated-value"]),
         (
             "description: Sorts.\nUse when: asked",

@@ -48,5 +48,6 @@ fn a_skill_that_would_be_invalid_is_not_made() {
     for args in ["Bad_Name", "../up", "a/b", "''", "demo --description ''", &long] {
         project.run(&format!("new --dir skills {args}")).exits(2).says("help:");
     }
+    project.run("new 'Sort Mail'").exits(2).says("as in `sort-mail`");
     assert!(!project.path("skills").exists());
 }
