@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{ValueEnum, ValueHint};
 use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::json;
 
 use super::args::SourceArgs;
 use super::ui::{BAD, CAUTION, GOOD, Ui};
@@ -126,7 +127,7 @@ impl Args {
             let fixable = on_disk.as_ref().map_or(&skills, |found| &found.skills);
             let rewrites = self.fixes(session, &linter, fixable)?;
             if self.diff {
-                show_diff(ui, &rewrites);
+                show_diff(ui, &rewrites, self.format);
                 return Ok(read);
             }
             apply(ui, &rewrites);
@@ -237,9 +238,17 @@ impl Args {
     }
 }
 
-fn show_diff(ui: &Ui, rewrites: &[Rewrite]) {
-    for Rewrite { path, before, after, .. } in rewrites {
-        ui.print(report::diff::unified(path, path, before, after, ui.color()));
+fn show_diff(ui: &Ui, rewrites: &[Rewrite], format: Format) {
+    let diff = |Rewrite { path, before, after, .. }: &Rewrite, color| {
+        report::diff::unified(path, path, before, after, color)
+    };
+    if format == Format::Json {
+        let row = |one: &Rewrite| json!({"path": one.path, "diff": diff(one, false)});
+        ui.json(&json!({"format": 1, "files": rewrites.iter().map(row).collect::<Vec<_>>()}));
+    } else {
+        ui.print(rewrites.iter().map(|rewrite| diff(rewrite, ui.color())).collect::<String>());
+    }
+    if !rewrites.is_empty() {
         ui.answer_no();
     }
     ui.status("Would fix", tally(rewrites.iter()));

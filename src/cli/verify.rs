@@ -15,6 +15,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::manifest::{Manifest, Record};
 use crate::skill::Skill;
 use crate::source::{Loader, Source};
+use crate::store::Store;
 use crate::{sync, text};
 
 /// Check snapshots and synced skills offline, or any source against a manifest
@@ -68,7 +69,8 @@ impl Args {
 
 /// Checks what `source` names against the records that skilter itself keeps.
 fn stored(source: &str, loader: &Loader, allow_empty: bool) -> Result<Vec<Verdict>> {
-    let (root, store) = (&loader.config.root, &loader.store);
+    let named_store = Store::at(source.as_ref()).map(|(store, _)| store);
+    let (root, store) = (&loader.config.root, named_store.as_ref().unwrap_or(&loader.store));
     let mut verdicts = Vec::new();
     let mut snapshots = loader.versions_of(source).unwrap_or_default();
     let mut is_project = false;
@@ -84,9 +86,8 @@ fn stored(source: &str, loader: &Loader, allow_empty: bool) -> Result<Vec<Verdic
             );
             if is_project || store.dir.canonicalize().is_ok_and(|dir| dir.starts_with(&path)) {
                 for name in store.names()?.iter().filter(|name| loader.wants(name)) {
-                    snapshots.extend(
-                        store.versions(name)?.iter().map(|version| format!("{name}@{version}")),
-                    );
+                    let versions = store.versions(name)?;
+                    snapshots.extend(versions.iter().map(|version| format!("{name}@{version}")));
                 }
             }
         }

@@ -39,7 +39,8 @@ fn fixes_keep_comments_order_line_ends_mode_and_prose() {
         .write("demo/SKILL.md", text.replace('\n', "\r\n"))
         .write("demo/scripts/a.py", "")
         .chmod("demo/SKILL.md", 0o600);
-    project.run("lint --diff").exits(1).says("+description: \"a: b\"\r\n");
+    let diff = project.run("lint --diff").exits(1).says("+description: \"a: b\"\r\n").stdout;
+    assert_eq!(project.run("lint --diff --format json").exits(1).json()["files"][0]["diff"], diff);
     project.run("lint --fix").exits(0);
     let fixed =
         text.replace("\u{feff}--- ", "---").replace("a: b", "\"a: b\"").replace('\n', "\r\n");

@@ -174,6 +174,8 @@ fn verify_catches_a_damaged_snapshot_and_so_does_reading_it() {
     project.run("verify").exits(1).says("demo@1.0.0 is damaged: changed notes.md").says("1 of 2");
     project.run("lint demo@1.0.0").exits(1).says("damaged");
     project.run("verify demo@2").exits(0);
+    project.sh("mv .skilter/store elsewhere");
+    project.run("verify elsewhere").exits(1).says("1 of 2");
 }
 
 #[test]
