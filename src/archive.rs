@@ -65,7 +65,7 @@ pub fn tar_gz(skill: &Skill, folder: &str) -> Result<Vec<u8>> {
 }
 
 /// Every file of a zip or tar.gz, under its path in the archive. Errors start with `label`.
-pub fn read(bytes: &[u8], label: &str) -> Result<Vec<File>> {
+pub(crate) fn read(bytes: &[u8], label: &str) -> Result<Vec<File>> {
     let by_ratio = (bytes.len() as u64).saturating_mul(ARCHIVE_RATIO).max(2 * SKILL_BYTES);
     let limit = by_ratio.min(ARCHIVE_BYTES);
     let mut unpacked = Unpacked { files: BTreeMap::new(), entries: 0, limit, room: limit };

@@ -13,10 +13,10 @@ use crate::limits::SETTINGS_BYTES;
 use crate::tree::Disk;
 use crate::{stored, text};
 
-pub const CONFIG_FILE: &str = "skilter.toml";
-pub const LOCK_FILE: &str = "skilter.lock";
+pub(crate) const CONFIG_FILE: &str = "skilter.toml";
+pub(crate) const LOCK_FILE: &str = "skilter.lock";
 /// The project's folder for snapshots and synced copies.
-pub const PROJECT_DIR: &str = ".skilter";
+pub(crate) const PROJECT_DIR: &str = ".skilter";
 
 /// The settings of skilter.toml. Paths are globs, relative to that file.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -24,23 +24,23 @@ pub const PROJECT_DIR: &str = ".skilter";
 #[schemars(title = "skilter.toml")]
 pub struct Settings {
     /// The agents and hosts in which the skills must work.
-    pub targets: Vec<String>,
+    pub(crate) targets: Vec<String>,
     /// Folders that discovery skips.
-    pub exclude: Vec<String>,
+    pub(crate) exclude: Vec<String>,
     /// Files of the project that a skill may link to, and so bundle.
-    pub shared: Vec<String>,
+    pub(crate) shared: Vec<String>,
     /// The level of a rule or of a group of rules.
-    pub rules: BTreeMap<String, Level>,
-    pub fields: Fields,
+    pub(crate) rules: BTreeMap<String, Level>,
+    pub(crate) fields: Fields,
     /// Levels for part of the project. The last match wins.
-    pub overrides: Vec<Override>,
+    pub(crate) overrides: Vec<Override>,
     /// Names for remotes.
-    pub remotes: BTreeMap<String, RemoteSettings>,
+    pub(crate) remotes: BTreeMap<String, RemoteSettings>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Level {
+pub(crate) enum Level {
     Off,
     Info,
     Warning,
@@ -50,7 +50,7 @@ pub enum Level {
 /// The team's policy on frontmatter fields.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Fields {
+pub(crate) struct Fields {
     /// Top-level fields to accept beside the specification's.
     pub known: Vec<String>,
     /// Fields that every skill must have, with dots for nesting.
@@ -59,14 +59,14 @@ pub struct Fields {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Override {
+pub(crate) struct Override {
     pub paths: Vec<String>,
     pub rules: BTreeMap<String, Level>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct RemoteSettings {
+pub(crate) struct RemoteSettings {
     /// The remote, written as on the command line.
     pub url: String,
     /// The environment variable that holds its token.
@@ -80,7 +80,7 @@ pub struct RemoteSettings {
 pub struct Config {
     /// The nearest folder upwards with a config, a lock or `.git`, else the working folder.
     pub root: PathBuf,
-    pub settings: Settings,
+    pub(crate) settings: Settings,
     /// The folder of skilter.toml, from which its globs start.
     base: PathBuf,
     exclude: GlobSet,
@@ -107,7 +107,7 @@ impl Config {
     }
 
     /// The project at `root`, with the settings in `text`.
-    pub fn parse(root: PathBuf, base: PathBuf, text: &str) -> Result<Self> {
+    pub(crate) fn parse(root: PathBuf, base: PathBuf, text: &str) -> Result<Self> {
         let settings: Settings = toml::from_str(text).map_err(|error| explain(text, &error))?;
         let overrides = settings.overrides.iter().map(|entry| globs(&entry.paths));
         Ok(Self {
@@ -120,16 +120,19 @@ impl Config {
         })
     }
 
-    pub fn excludes(&self, path: &Path) -> bool {
+    pub(crate) fn excludes(&self, path: &Path) -> bool {
         self.matches(&self.exclude, path)
     }
 
-    pub fn shares(&self, path: &Path) -> bool {
+    pub(crate) fn shares(&self, path: &Path) -> bool {
         self.matches(&self.shared, path)
     }
 
     /// The rule levels that overrides set for `path`, weakest first.
-    pub fn overrides_for(&self, path: &Path) -> impl Iterator<Item = &BTreeMap<String, Level>> {
+    pub(crate) fn overrides_for(
+        &self,
+        path: &Path,
+    ) -> impl Iterator<Item = &BTreeMap<String, Level>> {
         let overrides = self.overrides.iter().zip(&self.settings.overrides);
         overrides.filter(|(globs, _)| self.matches(globs, path)).map(|(_, entry)| &entry.rules)
     }

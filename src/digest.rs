@@ -14,15 +14,17 @@ use crate::error::{Error, Result};
 pub struct Digest([u8; 32]);
 
 impl Digest {
+    /// The digest of `bytes`.
     pub fn of(bytes: &[u8]) -> Self {
         Self(Sha256::digest(bytes).into())
     }
 
     /// A skill's digest: that of the [`checksums`] of its files, given in any order.
-    pub fn of_files<'a>(files: impl IntoIterator<Item = (&'a str, Digest)>) -> Self {
+    pub(crate) fn of_files<'a>(files: impl IntoIterator<Item = (&'a str, Digest)>) -> Self {
         Self::of(checksums(files).as_bytes())
     }
 
+    /// The 64 digits, without `sha256:`.
     pub fn hex(&self) -> String {
         let mut digits = [0; 64];
         // Cannot fail: the buffer is twice the digest's length.
@@ -31,13 +33,13 @@ impl Digest {
     }
 
     /// The first 12 hex digits.
-    pub fn short(&self) -> String {
+    pub(crate) fn short(&self) -> String {
         hex::encode(&self.0[..6])
     }
 }
 
 /// The text that `sha256sum` prints for these files, in bytewise order of path.
-pub fn checksums<'a>(files: impl IntoIterator<Item = (&'a str, Digest)>) -> String {
+pub(crate) fn checksums<'a>(files: impl IntoIterator<Item = (&'a str, Digest)>) -> String {
     let mut files: Vec<_> = files.into_iter().collect();
     files.sort_unstable();
     files.iter().fold(String::new(), |mut text, (path, digest)| {

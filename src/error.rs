@@ -28,7 +28,7 @@ impl Error {
     }
 
     /// A failed file operation, worded as "cannot `action` `path`: cause".
-    pub fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
+    pub(crate) fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
         use io::ErrorKind::*;
         let error = Self::failed(format!("cannot {action} {}: {cause}", path.display()));
         match cause.kind() {
@@ -50,25 +50,25 @@ impl Error {
 
     /// Names what the error is about, in front of its message.
     #[must_use]
-    pub fn about(mut self, subject: impl Display) -> Self {
+    pub(crate) fn about(mut self, subject: impl Display) -> Self {
         self.message = format!("{subject}: {}", self.message);
         self
     }
 
     /// The same error, for where it means that the job cannot run.
     #[must_use]
-    pub fn into_failure(self) -> Self {
+    pub(crate) fn into_failure(self) -> Self {
         Self { refusal: false, ..self }
     }
 
     /// The same error, for a write that the remote may have carried out all the same.
     #[must_use]
-    pub fn in_doubt(self) -> Self {
+    pub(crate) fn in_doubt(self) -> Self {
         Self { in_doubt: true, ..self }
     }
 
     /// Whether the write that failed may have been carried out.
-    pub fn is_in_doubt(&self) -> bool {
+    pub(crate) fn is_in_doubt(&self) -> bool {
         self.in_doubt
     }
 

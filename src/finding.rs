@@ -32,34 +32,44 @@ impl fmt::Display for Severity {
 /// One fault in one place.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
+    /// The id that `skilter rules` knows it by.
     pub rule: &'static str,
+    /// After the config and the targets have had their say.
     pub severity: Severity,
+    /// The cause, in plain words.
     pub message: String,
+    /// What to do.
     pub help: String,
     /// The skill's root, starting with the source as typed.
     pub skill: String,
     /// The file, starting with the source as typed.
     pub path: String,
+    /// Line 1, column 1 for a file as a whole.
     #[serde(flatten)]
     pub region: Region,
+    /// Absent where the fault needs a person.
     pub fix: Option<Fix>,
     /// The file's path inside the skill.
     #[serde(skip)]
-    pub file: String,
+    pub(crate) file: String,
     /// Absent where the finding is about a file as a whole.
     #[serde(skip)]
-    pub snippet: Option<Snippet>,
+    pub(crate) snippet: Option<Snippet>,
     /// The digest of a credential, so that accepting one in a baseline does not accept the next.
     #[serde(skip)]
-    pub unquoted: Option<Digest>,
+    pub(crate) unquoted: Option<Digest>,
 }
 
 /// A stretch of a file. Lines and columns count from 1, in characters, and the end is exclusive.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Region {
+    /// Where it starts.
     pub line: usize,
+    /// In `line`.
     pub column: usize,
+    /// Where it ends.
     pub end_line: usize,
+    /// In `end_line`.
     pub end_column: usize,
     /// The same stretch in bytes.
     #[serde(skip)]
@@ -67,7 +77,7 @@ pub struct Region {
 }
 
 impl Region {
-    pub fn new(text: &str, span: Span) -> Self {
+    pub(crate) fn new(text: &str, span: Span) -> Self {
         let (line, column) = text::position(text, span.start);
         let (end_line, end_column) = text::position(text, span.end);
         Self { line, column, end_line, end_column, span }
@@ -76,7 +86,7 @@ impl Region {
 
 /// The source line of a finding, with any credential masked, and the part to underline.
 #[derive(Clone, Debug)]
-pub struct Snippet {
+pub(crate) struct Snippet {
     pub text: String,
     pub span: Span,
 }
@@ -84,6 +94,7 @@ pub struct Snippet {
 /// Edits to the finding's file that remove the fault.
 #[derive(Clone, Debug, Serialize)]
 pub struct Fix {
+    /// What it does, for a menu.
     pub title: String,
     /// Whether the edits are certainly what the author meant.
     pub safe: bool,
@@ -94,14 +105,16 @@ pub struct Fix {
 /// Text to put in place of a region.
 #[derive(Clone, Debug, Serialize)]
 pub struct Edit {
+    /// Empty to insert.
     #[serde(flatten)]
     pub region: Region,
+    /// Empty to delete.
     pub text: String,
 }
 
 /// A [`Fix`] as a rule proposes it: byte spans, each with its replacement.
 #[derive(Clone, Debug)]
-pub struct Repair {
+pub(crate) struct Repair {
     title: String,
     safe: bool,
     edits: Vec<(Span, String)>,
@@ -136,7 +149,7 @@ impl Repair {
 }
 
 /// Applies each fix that does not touch an earlier one, and says how many those were.
-pub fn apply(text: &str, mut fixes: Vec<&Fix>) -> (String, usize) {
+pub(crate) fn apply(text: &str, mut fixes: Vec<&Fix>) -> (String, usize) {
     fixes.sort_by_key(|fix| fix.edits.first().map(|edit| edit.region.span.start));
     let (mut fixed, mut done, mut applied) = (String::with_capacity(text.len()), 0, 0);
     for fix in fixes {

@@ -14,44 +14,47 @@
 //! # Ok::<(), skilter::error::Error>(())
 //! ```
 
+#![warn(missing_docs)]
+
 // Top to bottom: a module imports only from its own group and those below it.
 pub mod cli;
-pub mod lsp;
+mod lsp;
 
-pub mod catalog;
-pub mod push;
-pub mod scaffold;
+mod catalog;
+mod push;
+mod scaffold;
 pub mod serve;
-pub mod sync;
+mod sync;
 
 pub mod lint;
 pub mod report;
-pub mod source;
+mod source;
 
-pub mod lock;
-pub mod remote;
-pub mod rules;
-pub mod store;
+mod lock;
+mod remote;
+mod rules;
+mod store;
 
 pub mod archive;
 pub mod manifest;
-pub mod target;
+mod target;
 
 pub mod config;
 pub mod discover;
 pub mod skill;
 
-pub mod atomic;
+mod atomic;
 pub mod digest;
 pub mod error;
 pub mod finding;
-pub mod git;
+mod git;
+#[doc(hidden)]
 pub mod limits;
 pub mod path;
-pub mod platform;
-pub mod state;
+mod platform;
+mod state;
 mod stored;
-pub mod text;
-pub mod tree;
+mod text;
+mod tree;
 mod uri;
-pub mod watch;
+mod watch;

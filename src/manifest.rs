@@ -19,25 +19,37 @@ const FORMAT: u32 = 1;
 /// The document that `skilter manifest` prints and a snapshot keeps.
 #[derive(Debug, Deserialize)]
 pub struct Manifest {
+    /// In the order in which they were found.
     pub skills: Vec<Record>,
 }
 
 /// One skill in a manifest.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
+    /// From the frontmatter, else the folder's.
     pub name: String,
+    /// Where it was found.
     pub root: String,
+    /// That of `files`.
     pub digest: Digest,
+    /// Of all the files, in bytes.
     pub size: u64,
+    /// Absent where it does not parse.
     pub frontmatter: Option<Map<String, Json>>,
+    /// In bytewise order of path.
     pub files: Vec<FileRecord>,
 }
 
+/// One file in a manifest.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileRecord {
+    /// From the skill's folder.
     pub path: RelPath,
+    /// In bytes.
     pub size: u64,
+    /// Of its bytes.
     pub digest: Digest,
+    /// No part of the skill's digest.
     #[serde(default)]
     pub executable: bool,
 }
@@ -76,6 +88,7 @@ impl Manifest {
 }
 
 impl FileRecord {
+    /// Reads and hashes `file`.
     pub fn of(file: &File) -> Result<Self> {
         let digest = file.digest()?;
         Ok(Self {
@@ -88,12 +101,12 @@ impl FileRecord {
 }
 
 /// The digest of a skill that has these files.
-pub fn digest_of(files: &[FileRecord]) -> Digest {
+pub(crate) fn digest_of(files: &[FileRecord]) -> Digest {
     Digest::of_files(files.iter().map(|file| (file.path.as_str(), file.digest)))
 }
 
 /// The total size of these files. A remote may claim any, so the sum saturates.
-pub fn size_of(files: &[FileRecord]) -> u64 {
+pub(crate) fn size_of(files: &[FileRecord]) -> u64 {
     files.iter().map(|file| file.size).fold(0, u64::saturating_add)
 }
 
@@ -126,7 +139,7 @@ impl Record {
     }
 
     /// Whether converted line ends explain all the `changes` from this record to `skill`.
-    pub fn differs_in_line_ends_only(&self, skill: &Skill, changes: &[Change]) -> bool {
+    pub(crate) fn differs_in_line_ends_only(&self, skill: &Skill, changes: &[Change]) -> bool {
         changes.iter().all(|Change { path, .. }| {
             let sides = skill.file(path).zip(self.files.iter().find(|file| file.path == *path));
             sides.is_some_and(|(file, record)| only_line_ends_differ(file, record.digest))
@@ -134,13 +147,13 @@ impl Record {
     }
 
     /// What `sha256sum` prints for the files, with `prefix` before each path.
-    pub fn checksums(&self, prefix: &str) -> String {
+    pub(crate) fn checksums(&self, prefix: &str) -> String {
         let paths: Vec<_> = self.files.iter().map(|file| path::join(prefix, &file.path)).collect();
         digest::checksums(paths.iter().zip(&self.files).map(|(path, file)| (&**path, file.digest)))
     }
 
     /// The entry that `skills/list` returns for this skill.
-    pub fn mcp_entry(&self) -> Json {
+    pub(crate) fn mcp_entry(&self) -> Json {
         let resource = |file: &FileRecord| {
             let uri = uri::of(&self.name, &file.path);
             json!({"uri": uri, "size": file.size, "digest": file.digest})
@@ -155,7 +168,7 @@ impl Record {
 
 /// How one file differs between two versions of a skill.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Change {
+pub(crate) struct Change {
     pub path: RelPath,
     #[serde(rename = "change")]
     pub kind: ChangeKind,
@@ -163,7 +176,7 @@ pub struct Change {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum ChangeKind {
+pub(crate) enum ChangeKind {
     Added,
     Removed,
     Changed,
@@ -181,12 +194,12 @@ impl fmt::Display for Change {
 }
 
 /// The files whose bytes differ, in order of path. Modes are no part of a skill's identity.
-pub fn changes(old: &[FileRecord], new: &[FileRecord]) -> Vec<Change> {
+pub(crate) fn changes(old: &[FileRecord], new: &[FileRecord]) -> Vec<Change> {
     changes_between([old, new].map(|files| files.iter().map(|file| (&file.path, file.digest))))
 }
 
 /// As [`changes`], for the old and the new paths and digests.
-pub fn changes_between<'a>(
+pub(crate) fn changes_between<'a>(
     versions: [impl Iterator<Item = (&'a RelPath, Digest)>; 2],
 ) -> Vec<Change> {
     let mut sides: BTreeMap<&RelPath, [Option<Digest>; 2]> = BTreeMap::new();
@@ -208,16 +221,16 @@ pub fn changes_between<'a>(
 }
 
 /// "changed a, added b and 3 more".
-pub fn describe(changes: &[Change]) -> String {
+pub(crate) fn describe(changes: &[Change]) -> String {
     text::listed(&changes.iter().map(Change::to_string).collect::<Vec<_>>(), 10)
 }
 
 /// Advice for when [`only_line_ends_differ`].
-pub const LINE_END_HELP: &str =
+pub(crate) const LINE_END_HELP: &str =
     "git may have converted them: add `* -text` to .gitattributes, and check the files out again";
 
 /// Whether `file` would have the digest `expected` with all its line ends LF, or all CRLF.
-pub fn only_line_ends_differ(file: &File, expected: Digest) -> bool {
+pub(crate) fn only_line_ends_differ(file: &File, expected: Digest) -> bool {
     let Ok(Some(text)) = file.text() else { return false };
     let lf = text.replace("\r\n", "\n");
     [&lf, &lf.replace('\n', "\r\n")].iter().any(|text| Digest::of(text.as_bytes()) == expected)

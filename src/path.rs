@@ -12,7 +12,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::error::{Error, Result};
 
 /// The file that makes a folder a skill.
-pub const SKILL_FILE: &str = "SKILL.md";
+pub(crate) const SKILL_FILE: &str = "SKILL.md";
 
 /// A relative, `/`-separated path that cannot leave the folder it is joined to. Sorts bytewise.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -29,17 +29,18 @@ impl RelPath {
         }
     }
 
+    /// The path as text.
     pub fn as_str(&self) -> &str {
         &self.0
     }
 
     /// The last segment.
-    pub fn file_name(&self) -> &str {
+    pub(crate) fn file_name(&self) -> &str {
         split(self).1
     }
 
     /// Everything before the last segment; empty at the top.
-    pub fn parent(&self) -> &str {
+    pub(crate) fn parent(&self) -> &str {
         split(self).0
     }
 }
@@ -94,12 +95,12 @@ fn unsafe_reason(path: &str) -> Option<&'static str> {
 }
 
 /// Splits a path into its folder, which may be empty, and its last segment.
-pub fn split(path: &str) -> (&str, &str) {
+pub(crate) fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
 }
 
 /// Joins two `/`-separated paths, either of which may be empty or `.`.
-pub fn join(base: &str, rest: &str) -> String {
+pub(crate) fn join(base: &str, rest: &str) -> String {
     match (base, rest) {
         (_, "" | ".") => base.to_owned(),
         ("" | ".", _) => rest.to_owned(),
@@ -108,23 +109,23 @@ pub fn join(base: &str, rest: &str) -> String {
 }
 
 /// The part of `path` below the folder `dir`; the empty folder holds everything.
-pub fn below<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
+pub(crate) fn below<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
     if dir.is_empty() { Some(path) } else { path.strip_prefix(dir)?.strip_prefix('/') }
 }
 
 /// A path of the operating system, written with `/`.
-pub fn slashed(path: &std::path::Path) -> String {
+pub(crate) fn slashed(path: &std::path::Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// As [`slashed`], from the working folder if `path` is below it.
-pub fn from_here(path: &std::path::Path) -> String {
+pub(crate) fn from_here(path: &std::path::Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     slashed(path.strip_prefix(here).unwrap_or(path))
 }
 
 /// The way from the folder `from` to `to`. Both start at one place, and neither has a `..`.
-pub fn relative(from: &std::path::Path, to: &std::path::Path) -> String {
+pub(crate) fn relative(from: &std::path::Path, to: &std::path::Path) -> String {
     let common = from.iter().zip(to).take_while(|(a, b)| a == b).count();
     let up = from.iter().skip(common).map(|_| "..".as_ref());
     join(".", &slashed(&up.chain(to.iter().skip(common)).collect::<std::path::PathBuf>()))
@@ -138,7 +139,7 @@ pub fn uri_encoded(path: &str) -> PercentEncode<'_> {
 }
 
 /// The form in which two paths are one file on macOS and Windows.
-pub fn folded(path: &str) -> Cow<'_, str> {
+pub(crate) fn folded(path: &str) -> Cow<'_, str> {
     if !path.is_ascii() {
         path.nfc().flat_map(char::to_lowercase).collect::<String>().into()
     } else if path.bytes().any(|byte| byte.is_ascii_uppercase()) {
@@ -150,7 +151,7 @@ pub fn folded(path: &str) -> Cow<'_, str> {
 
 /// Pairs of files or folders that cannot both exist on every disk: those equal once [`folded`],
 /// and a file that another path uses as a folder.
-pub fn collisions<'a>(files: impl IntoIterator<Item = &'a str>) -> Vec<(&'a str, &'a str)> {
+pub(crate) fn collisions<'a>(files: impl IntoIterator<Item = &'a str>) -> Vec<(&'a str, &'a str)> {
     let mut seen = HashMap::new();
     let mut pairs = std::collections::BTreeSet::new();
     for file in files {
@@ -170,7 +171,7 @@ pub fn collisions<'a>(files: impl IntoIterator<Item = &'a str>) -> Vec<(&'a str,
 }
 
 /// Why Windows cannot create `path`, if it cannot.
-pub fn unportable_reason(path: &str) -> Option<String> {
+pub(crate) fn unportable_reason(path: &str) -> Option<String> {
     path.split('/').find_map(|part| {
         let stem = part.split('.').next().unwrap_or(part).as_bytes();
         let is = |names: &[&str], stem: &[u8]| {

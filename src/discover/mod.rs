@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use fileset::is_debris;
+pub(crate) use fileset::is_debris;
 use ignores::GitIgnores;
 
 use crate::config::{Config, PROJECT_DIR};
@@ -22,31 +22,33 @@ use crate::skill::{Document, FaultKind, Origin, Place, Skill};
 use crate::tree::{Disk, Entries, Kind, Tree};
 
 /// Marks a folder that skilter wrote, such as a store or a site. Nothing in it is a source.
-pub const OUTPUT_MARKER: &str = ".skilter-output";
+pub(crate) const OUTPUT_MARKER: &str = ".skilter-output";
 
 /// Skills, with the errors met on the way to them.
 #[derive(Default)]
 pub struct Found {
+    /// In order of path.
     pub skills: Vec<Skill>,
     /// Folders whose SKILL.md is a link that dangles or may not be followed. Only lint wants them.
-    pub husks: Vec<Skill>,
+    pub(crate) husks: Vec<Skill>,
+    /// What could not be searched.
     pub errors: Vec<Error>,
 }
 
 impl Found {
     /// Whether the search met nothing at all, not even an error.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.skills.is_empty() && self.husks.is_empty() && self.errors.is_empty()
     }
 
-    pub fn extend(&mut self, other: Self) {
+    pub(crate) fn extend(&mut self, other: Self) {
         self.skills.extend(other.skills);
         self.husks.extend(other.husks);
         self.errors.extend(other.errors);
     }
 
     /// Keeps one of each skill that several paths or links lead to: the real one if it is here.
-    pub fn drop_repeats(&mut self) {
+    pub(crate) fn drop_repeats(&mut self) {
         let is_linked = |skill: &Skill| {
             skill.faults.iter().any(|fault| matches!(fault.kind, FaultKind::LinkedSkillFile))
         };
@@ -102,12 +104,12 @@ pub fn on_disk(typed: &str, config: &Config) -> Result<Found> {
 }
 
 /// Finds every skill at or below `dir`, and shows their paths as starting with `label`.
-pub fn in_tree(tree: &Arc<dyn Tree>, dir: &Path, label: &str, config: &Config) -> Found {
+pub(crate) fn in_tree(tree: &Arc<dyn Tree>, dir: &Path, label: &str, config: &Config) -> Found {
     search(Scope::new(tree, dir, label, config))
 }
 
 /// As [`in_tree`], for only the skills that hold one of the absolute `paths`, which need not exist.
-pub fn holding<'p>(
+pub(crate) fn holding<'p>(
     tree: &Arc<dyn Tree>,
     dir: &Path,
     paths: impl IntoIterator<Item = &'p Path>,
@@ -147,7 +149,7 @@ fn search(scope: Scope) -> Found {
 }
 
 /// The skill in `dir` itself, without those nested in it; `None` if `dir` is no skill.
-pub fn one(tree: &Arc<dyn Tree>, dir: &Path, label: &str, config: &Config) -> Option<Found> {
+pub(crate) fn one(tree: &Arc<dyn Tree>, dir: &Path, label: &str, config: &Config) -> Option<Found> {
     let scope = Scope::new(tree, dir, label, config);
     let entries = scope.list(dir).ok()?;
     let above = scope.ignores_above(dir);

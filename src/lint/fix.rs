@@ -22,9 +22,13 @@ const PASSES: usize = 100;
 pub struct Rewrite {
     /// The path as findings show it.
     pub path: String,
+    /// The file on disk, links resolved.
     pub location: PathBuf,
+    /// The text that was read.
     pub before: String,
+    /// The text to write.
     pub after: String,
+    /// How many findings that mends.
     pub fixes: usize,
 }
 

@@ -1,9 +1,9 @@
 //! Chooses the rules, runs them, and settles each finding's severity.
 
 mod allow;
-pub mod baseline;
-pub mod changed;
-pub mod fix;
+pub(crate) mod baseline;
+pub(crate) mod changed;
+mod fix;
 mod wording;
 
 use std::collections::hash_map::Entry;
@@ -20,6 +20,7 @@ use crate::skill::{FaultKind, Origin, Skill};
 use crate::target::Target;
 use crate::text;
 use allow::Allowances;
+pub use fix::Rewrite;
 
 /// What a command asks for beside the project's config.
 #[derive(Clone, Debug, Default)]
@@ -28,12 +29,14 @@ pub struct Options {
     pub targets: Vec<String>,
     /// Rules or groups to run; all, if empty.
     pub select: Vec<String>,
+    /// Rules or groups to skip.
     pub ignore: Vec<String>,
 }
 
 /// What a run found.
 #[derive(Debug, Default)]
 pub struct Report {
+    /// How many were checked.
     pub skills: usize,
     /// In a stable order: by skill, file and position.
     pub findings: Vec<Finding>,
@@ -42,6 +45,7 @@ pub struct Report {
 }
 
 impl Report {
+    /// The number of findings of one severity.
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }
@@ -51,7 +55,7 @@ impl Report {
         self.errors.is_empty() && self.count(Severity::Error) == 0
     }
 
-    pub fn extend(&mut self, other: Self) {
+    pub(crate) fn extend(&mut self, other: Self) {
         self.skills += other.skills;
         self.findings.extend(other.findings);
         self.errors.extend(other.errors);
@@ -108,7 +112,7 @@ impl<'a> Linter<'a> {
         Ok(Self { config, rules, targets, asked_targets })
     }
 
-    pub fn targets(&self) -> &[&'static Target] {
+    pub(crate) fn targets(&self) -> &[&'static Target] {
         &self.targets
     }
 
@@ -258,7 +262,7 @@ impl<'a> Linter<'a> {
 }
 
 /// Refuses a name that is neither a rule nor a group.
-pub fn check_name(name: &str) -> Result<()> {
+pub(crate) fn check_name(name: &str) -> Result<()> {
     if RULES.iter().any(|rule| rule.answers_to(name)) || Group::ALL.iter().any(|g| g.id() == name) {
         return Ok(());
     }

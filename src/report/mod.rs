@@ -1,13 +1,13 @@
 //! Findings, diffs and the manual as text, one file a format. Each format escapes by its own rules.
 
-pub mod concise;
-pub mod diff;
-pub mod fingerprint;
-pub mod github;
-pub mod gitlab;
+pub(crate) mod concise;
+pub(crate) mod diff;
+pub(crate) mod fingerprint;
+pub(crate) mod github;
+pub(crate) mod gitlab;
 pub mod human;
-pub mod manual;
-pub mod sarif;
+pub(crate) mod manual;
+pub(crate) mod sarif;
 
 use crate::finding::Finding;
 use crate::text::printable;

@@ -10,7 +10,7 @@ use crate::target::Quirk;
 use crate::text::shortened;
 
 /// What is wrong with `name` as a skill's name, if anything.
-pub fn name_fault(name: &str) -> Option<String> {
+fn name_fault(name: &str) -> Option<String> {
     let length = name.chars().count();
     Some(match name.chars().find(|c| !matches!(c, 'a'..='z' | '0'..='9' | '-')) {
         Some('“' | '‘') => "has curly quotes, which YAML takes for part of the text".into(),

@@ -18,7 +18,6 @@ use std::fmt;
 use serde::Serialize;
 
 pub use example::Part;
-pub use identity::name_fault;
 pub use secrets::redact;
 pub use subject::{Brief, Note, Notes, Subject};
 

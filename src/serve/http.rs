@@ -60,6 +60,7 @@ impl Listener {
         Ok(Self { address: socket.local_addr().map_err(cannot)?, socket, exposure })
     }
 
+    /// The address for clients, with the port that was picked.
     pub fn url(&self) -> String {
         format!("http://{}/mcp", self.address)
     }

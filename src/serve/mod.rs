@@ -28,8 +28,9 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 pub use http::{Exposure, Listener};
-pub use library::Library;
-pub use shelf::{Problem, Shelf};
+pub(crate) use library::Library;
+pub(crate) use shelf::Problem;
+pub use shelf::Shelf;
 
 use crate::digest::Digest;
 use crate::error::{Error, Result};
@@ -81,6 +82,7 @@ pub struct Server {
 }
 
 impl Server {
+    /// A server that is not yet listening.
     pub fn new(provider: Arc<dyn Provider>, options: Options) -> Self {
         Self {
             provider,

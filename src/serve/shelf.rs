@@ -31,10 +31,10 @@ pub struct Shelf {
 #[derive(Clone, Debug)]
 pub struct Problem {
     /// A skill's name or a source's number: safe to tell any client.
-    pub subject: String,
-    pub error: Error,
+    pub(crate) subject: String,
+    pub(crate) error: Error,
     /// An earlier version is served in the meantime.
-    pub kept: bool,
+    pub(crate) kept: bool,
 }
 
 /// One version of one skill.
@@ -70,11 +70,11 @@ impl Shelf {
         Ok(Arc::new(shelf))
     }
 
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.skills.len()
     }
 
-    pub fn problems(&self) -> &[Problem] {
+    pub(crate) fn problems(&self) -> &[Problem] {
         &self.problems
     }
 

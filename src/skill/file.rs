@@ -17,6 +17,7 @@ use crate::tree::{Meta, Tree};
 /// A file in a skill. Its bytes stay in memory from the first read until it is dropped.
 #[derive(Clone)]
 pub struct File {
+    /// From the skill's folder.
     pub path: RelPath,
     content: Content,
     meta: OnceLock<Meta>,
@@ -50,7 +51,7 @@ impl File {
     }
 
     /// A file from a remote that carries no mode: executable if it starts with `#!`.
-    pub fn without_mode(path: RelPath, bytes: impl Into<Bytes>) -> Self {
+    pub(crate) fn without_mode(path: RelPath, bytes: impl Into<Bytes>) -> Self {
         let bytes = bytes.into();
         let executable = bytes.starts_with(b"#!");
         Self::new(path, bytes, executable)
@@ -62,13 +63,14 @@ impl File {
     }
 
     /// Where the bytes are on disk, links resolved.
-    pub fn location(&self) -> Option<&std::path::Path> {
+    pub(crate) fn location(&self) -> Option<&std::path::Path> {
         match &self.content {
             Content::Stored { reader, location, .. } if reader.tree.is_disk() => Some(location),
             _ => None,
         }
     }
 
+    /// The content, read on first use.
     pub fn bytes(&self) -> Result<&Bytes> {
         let (reader, location, cell) = match &self.content {
             Content::Held(bytes) => return Ok(bytes),
@@ -105,6 +107,7 @@ impl File {
         Ok(text::as_text(self.bytes()?))
     }
 
+    /// The digest of its bytes.
     pub fn digest(&self) -> Result<Digest> {
         let bytes = self.bytes()?;
         Ok(*self.digest.get_or_init(|| Digest::of(bytes)))
@@ -121,6 +124,7 @@ impl File {
         }
     }
 
+    /// Whether its owner may run it.
     pub fn is_executable(&self) -> Result<bool> {
         Ok(self.meta()?.executable)
     }

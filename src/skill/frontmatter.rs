@@ -12,25 +12,26 @@ pub struct Document {
     /// The whole file, BOM and line ends as they are. Every span points into it.
     pub text: String,
     /// Where the bytes first stop being UTF-8 text.
-    pub bad_encoding: Option<BadEncoding>,
+    pub(crate) bad_encoding: Option<BadEncoding>,
     /// The opening `---` line, without its line end.
-    pub opening: Option<Span>,
+    pub(crate) opening: Option<Span>,
     /// The closing `---` line, without its line end.
-    pub closing: Option<Span>,
+    pub(crate) closing: Option<Span>,
     /// The top-level fields, with a guess at any whose YAML is invalid.
-    pub fields: Vec<Field>,
-    pub mistakes: Vec<Mistake>,
+    pub(crate) fields: Vec<Field>,
+    pub(crate) mistakes: Vec<Mistake>,
     /// Where the Markdown starts.
     pub body: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum BadEncoding {
+pub(crate) enum BadEncoding {
     Utf16,
     Byte { at: usize, byte: u8 },
 }
 
 impl Document {
+    /// Reads any bytes. What is wrong with them is for lint to report.
     pub fn parse(bytes: &[u8]) -> Self {
         let mut document = Self::default();
         if let Some(text) = text::as_text(bytes) {
@@ -89,27 +90,28 @@ impl Document {
     }
 
     /// The offset of the first character, past any BOM.
-    pub fn start(&self) -> usize {
+    pub(crate) fn start(&self) -> usize {
         if self.text.starts_with(BOM) { BOM.len() } else { 0 }
     }
 
-    pub fn field(&self, key: &str) -> Option<&Field> {
+    pub(crate) fn field(&self, key: &str) -> Option<&Field> {
         yaml::get(&self.fields, key)
     }
 
     /// The field at a path such as `metadata.owner`.
-    pub fn nested(&self, path: &str) -> Option<&Field> {
+    pub(crate) fn nested(&self, path: &str) -> Option<&Field> {
         let mut keys = path.split('.');
         let top = self.field(keys.next()?)?;
         keys.try_fold(top, |field, key| yaml::get(field.node.fields(), key))
     }
 
+    /// The top-level field `key`, if it is a string.
     pub fn string(&self, key: &str) -> Option<&str> {
         self.field(key)?.node.as_str()
     }
 
     /// `metadata.version`, else a top-level `version`, as written: `1.10` is not `1.1`.
-    pub fn version(&self) -> Option<&str> {
+    pub(crate) fn version(&self) -> Option<&str> {
         ["metadata.version", "version"].iter().find_map(|path| {
             let node = &self.nested(path)?.node;
             match &node.value {

@@ -1,12 +1,12 @@
 //! A skill: its files, its frontmatter and its Markdown, each read once and only on demand.
 
 mod file;
-pub mod frontmatter;
-pub mod markdown;
+pub(crate) mod frontmatter;
+pub(crate) mod markdown;
 mod quoting;
-pub mod recover;
-pub mod reference;
-pub mod yaml;
+pub(crate) mod recover;
+pub(crate) mod reference;
+pub(crate) mod yaml;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -35,21 +35,21 @@ pub struct Skill {
     /// Where the skill is, starting with the source as typed.
     pub root: String,
     /// The name of its folder, where it has one that its `name` should equal.
-    pub folder: Option<String>,
+    pub(crate) folder: Option<String>,
     /// The path from its source down to it; empty if the source named this very skill.
-    pub below_source: String,
-    pub origin: Origin,
+    pub(crate) below_source: String,
+    pub(crate) origin: Origin,
     /// What the file set passed over.
-    pub left_out: Vec<LeftOut>,
+    pub(crate) left_out: Vec<LeftOut>,
     /// What could not be taken into the file set as it is.
-    pub faults: Vec<Fault>,
+    pub(crate) faults: Vec<Fault>,
     files: Vec<File>,
     document: OnceLock<Box<Document>>,
 }
 
 /// Where a skill came from.
 #[derive(Clone)]
-pub enum Origin {
+pub(crate) enum Origin {
     /// A folder on disk, in an archive or in git.
     Folder(Place),
     /// A snapshot in the store, with its version.
@@ -60,7 +60,7 @@ pub enum Origin {
 
 /// A folder in a tree.
 #[derive(Clone)]
-pub struct Place {
+pub(crate) struct Place {
     pub tree: Arc<dyn Tree>,
     /// Absolute, with links resolved.
     pub dir: PathBuf,
@@ -71,13 +71,13 @@ pub struct Place {
 
 /// A file or folder that is beside the skill's files but not one of them.
 #[derive(Clone, Debug)]
-pub struct LeftOut {
+pub(crate) struct LeftOut {
     pub path: String,
     pub reason: Reason,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reason {
+pub(crate) enum Reason {
     Debris,
     Env,
     SkillIgnore,
@@ -103,13 +103,13 @@ impl std::fmt::Display for Reason {
 
 /// An entry of a skill's folder that is not an ordinary file.
 #[derive(Clone, Debug)]
-pub struct Fault {
+pub(crate) struct Fault {
     pub path: String,
     pub kind: FaultKind,
 }
 
 #[derive(Clone, Debug)]
-pub enum FaultKind {
+pub(crate) enum FaultKind {
     /// Its name or type cannot be carried; the text says why.
     Invalid(String),
     /// A link to something that is neither in the skill nor shared.
@@ -151,12 +151,13 @@ impl Skill {
         &self.files
     }
 
+    /// The file at `path` from the skill's folder.
     pub fn file(&self, path: &str) -> Option<&File> {
         self.index_of(path).ok().map(|index| &self.files[index])
     }
 
     /// Whether any file is below the folder `dir`.
-    pub fn has_dir(&self, dir: &str) -> bool {
+    pub(crate) fn has_dir(&self, dir: &str) -> bool {
         let (Ok(next) | Err(next)) = self.index_of(&format!("{dir}/"));
         dir.is_empty() || self.files.get(next).and_then(|f| path::below(&f.path, dir)).is_some()
     }
@@ -167,7 +168,7 @@ impl Skill {
     }
 
     /// SKILL.md, or failing that a file so named in another case.
-    pub fn skill_file(&self) -> Result<&File> {
+    pub(crate) fn skill_file(&self) -> Result<&File> {
         self.file(SKILL_FILE)
             .or_else(|| self.files.iter().find(|file| file.path.eq_ignore_ascii_case(SKILL_FILE)))
             .ok_or_else(|| self.refusal(format!("it has no readable {SKILL_FILE}")))
@@ -186,7 +187,7 @@ impl Skill {
     }
 
     /// The name, once it is known to be fit for a folder or a URL whatever rules are off.
-    pub fn safe_name(&self) -> Result<&str> {
+    pub(crate) fn safe_name(&self) -> Result<&str> {
         let name = self.name();
         let plain = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'));
         let fits = name.chars().count() <= limits::NAME_CHARS;
@@ -198,6 +199,7 @@ impl Skill {
             .with_help("use lowercase letters, digits and hyphens"))
     }
 
+    /// The description in the frontmatter; empty if there is none.
     pub fn description(&self) -> &str {
         self.document().ok().and_then(|doc| doc.string("description")).unwrap_or_default()
     }
@@ -223,7 +225,7 @@ impl Skill {
     }
 
     /// Fails if something in the folder belongs to the skill but could not be taken in.
-    pub fn check_whole(&self) -> Result<()> {
+    pub(crate) fn check_whole(&self) -> Result<()> {
         self.faults.iter().try_for_each(|Fault { path, kind }| match kind {
             FaultKind::Dangling | FaultKind::LinkedSkillFile => Ok(()),
             FaultKind::Unreadable(error) => Err(error.clone()),
@@ -236,7 +238,7 @@ impl Skill {
         })
     }
 
-    pub fn place(&self) -> Option<&Place> {
+    pub(crate) fn place(&self) -> Option<&Place> {
         match &self.origin {
             Origin::Folder(place) => Some(place),
             _ => None,
@@ -244,37 +246,37 @@ impl Skill {
     }
 
     /// The skill's folder, if it is on disk.
-    pub fn dir(&self) -> Option<&Path> {
+    pub(crate) fn dir(&self) -> Option<&Path> {
         self.place().filter(|place| place.tree.is_disk()).map(|place| place.dir.as_path())
     }
 
     /// Where the files are on disk that links bring in from outside the skill's folder.
-    pub fn shared_files(&self) -> impl Iterator<Item = &Path> {
+    pub(crate) fn shared_files(&self) -> impl Iterator<Item = &Path> {
         let locations = self.files.iter().filter_map(File::location);
         locations.filter(|file| self.dir().is_some_and(|dir| !file.starts_with(dir)))
     }
 
     /// Whether `path` is in a skill that is nested in this one.
-    pub fn is_in_nested_skill(&self, path: &str) -> bool {
+    pub(crate) fn is_in_nested_skill(&self, path: &str) -> bool {
         let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
         folders.any(|folder| self.file(&path::join(folder, SKILL_FILE)).is_some())
     }
 
     /// The files that git does not track yet; none outside a work tree.
-    pub fn untracked(&self) -> Vec<&str> {
+    pub(crate) fn untracked(&self) -> Vec<&str> {
         let Some(Place { repo: Some(repo), dir, .. }) = self.place() else { return Vec::new() };
         let paths = self.files.iter().map(|file| file.path.as_str());
         paths.filter(|path| matches!(repo.tracks(&dir.join(path)), Ok(false))).collect()
     }
 
     /// Frees the memory of what was read. Files on disk are read and hashed anew when next used.
-    pub fn release(&mut self) {
+    pub(crate) fn release(&mut self) {
         self.document.take();
         self.files.iter_mut().for_each(File::release);
     }
 
     /// Gives one file other bytes, in memory only: an editor's unsaved text, or a fix to try.
-    pub fn set_file(&mut self, path: RelPath, bytes: impl Into<Bytes>) {
+    pub(crate) fn set_file(&mut self, path: RelPath, bytes: impl Into<Bytes>) {
         self.document.take();
         match self.index_of(&path) {
             Ok(index) => {
@@ -286,7 +288,7 @@ impl Skill {
     }
 
     /// Writes the files under `dir`, a scratch folder for the caller to flush and move into place.
-    pub fn stage(&self, dir: &Path) -> Result<()> {
+    pub(crate) fn stage(&self, dir: &Path) -> Result<()> {
         let folders: BTreeSet<_> = self.files.iter().map(|file| file.path.parent()).collect();
         for folder in folders.into_iter().map(|folder| dir.join(folder)) {
             fs::create_dir_all(&folder).or_cannot("create", &folder)?;
@@ -297,7 +299,7 @@ impl Skill {
     }
 
     /// An answer of "no" about this skill.
-    pub fn refusal(&self, why: impl Into<String>) -> Error {
+    pub(crate) fn refusal(&self, why: impl Into<String>) -> Error {
         Error::refused(why).about(&self.root)
     }
 }

@@ -157,6 +157,14 @@ fn every_fix_converges_and_spares_what_was_right() {
         .run(&input, |(description, fields, newline, [bom, loose, include_unsafe])| {
             let opening =
                 format!("{}---{}", if bom { "\u{feff}" } else { "" }, if loose { " " } else { "" });
+            let right = ["license", "tags", "notes", "model"];
+            let meant =
+                fields.iter().filter(|field| right.iter().any(|key| field.starts_with(key)));
+            let meant = format!(
+                "---\nname: demo\n{}---\n",
+                meant.map(|f| format!("{f}\n")).collect::<String>()
+            );
+            let meant = Document::parse(meant.as_bytes()).to_json().unwrap();
             let fields = fields.join("\n");
             let body = "Keep: this #prose [a](Refs/a.md)\n";
             let text =
@@ -165,9 +173,8 @@ fn every_fix_converges_and_spares_what_was_right() {
             let once = fixed(&project, &text, include_unsafe);
             prop_assert_eq!(&fixed(&project, &once, include_unsafe), &once);
 
-            let (before, after) =
-                (Document::parse(text.as_bytes()), Document::parse(once.as_bytes()));
-            prop_assert!(after.to_json().is_some(), "{}", once);
+            let after = Document::parse(once.as_bytes());
+            let now = after.to_json().expect(&once);
             prop_assert_eq!(after.string("description"), Some(&*description));
             prop_assert_eq!(
                 &once[after.body..],
@@ -175,10 +182,9 @@ fn every_fix_converges_and_spares_what_was_right() {
             );
             prop_assert_eq!(once.matches('\r').count() > 0, newline == "\r\n");
             prop_assert_eq!(once.matches("# ").count(), text.matches("# ").count());
-            for key in ["license", "tags", "notes", "model"] {
-                let moved = after.field(key).or(after.nested(&format!("metadata.{key}")));
-                let value = |field: &skilter::skill::yaml::Field| field.node.to_json();
-                prop_assert_eq!(moved.map(value), before.field(key).map(value), "{}", once);
+            for key in right {
+                let moved = now.get(key).or(now.get("metadata").and_then(|moved| moved.get(key)));
+                prop_assert_eq!(moved, meant.get(key), "{}", once);
             }
             Ok(())
         })
@@ -188,53 +194,9 @@ fn every_fix_converges_and_spares_what_was_right() {
 #[test]
 fn no_input_makes_lint_or_its_fixes_panic() {
     let project = Project::new();
-    let pieces = select(
-        &[
-            "\n",
-            "\r\n",
-            "\r",
-            " ",
-            "  ",
-            "\t",
-            ": ",
-            ":",
-            "- ",
-            "#",
-            " #",
-            "\"",
-            "'",
-            "“",
-            "”",
-            "[",
-            "]",
-            "{",
-            "}",
-            "&a",
-            "*a",
-            "|",
-            ">",
-            "?",
-            "!",
-            "\\",
-            "é",
-            "\u{feff}",
-            "\u{a0}",
-            "\u{202e}",
-            "\0",
-            "---",
-            "```",
-            "name",
-            "description",
-            "metadata",
-            "x",
-            "1.0",
-            "](",
-            ")",
-            "../",
-            "a.md",
-            "%",
-        ][..],
-    );
+    let pieces = "\n~\r\n~\r~ ~  ~\t~: ~:~- ~#~ #~\"~'~“~”~[~]~{~}~&a~*a~|~>~?~!~\\~é~\u{feff}~\u{a0}~\
+                  \u{202e}~\0~---~```~name~description~metadata~x~1.0~](~)~../~a.md~%";
+    let pieces = select(pieces.split('~').collect::<Vec<_>>());
     seeded(1500)
         .run(&prop::collection::vec(pieces, 0..30), |pieces| {
             let text = pieces.concat();

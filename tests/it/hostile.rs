@@ -1,7 +1,6 @@
 //! Hostile text stays text, wherever it is written.
 
 use serde_json::json;
-use skilter::lock::Lock;
 
 use crate::support::Project;
 use crate::sync::server::Server;
@@ -13,7 +12,8 @@ const HOSTILE: &str =
 #[test]
 fn hostile_text_stays_text() {
     let project = Project::new();
-    let quoted = skilter::text::printable_json(json!(HOSTILE).to_string());
+    let quoted =
+        json!(HOSTILE).to_string().replace('\u{9b}', "\\x9b").replace('\u{202e}', "\\u202e");
     let skill = |name: &str| format!("---\nname: {name}\ndescription: {quoted}\n---\n");
     project.write(format!("good/{HOSTILE}/demo/SKILL.md"), skill("demo") + "Sort it.\n");
     project.skill("good/plain", "Sort it.\n");
@@ -62,9 +62,10 @@ fn hostile_text_stays_text() {
 
     let manifest = project.run("manifest good --skill demo").json();
     assert_eq!(manifest["skills"][0]["frontmatter"]["description"], HOSTILE);
-    let lock = Lock::read(&project.root).unwrap();
-    assert!(lock.synced["agent/demo"].files.contains_key("\"]'#.md"));
-    assert_eq!(lock.pushed["site:public"]["demo"].folder, Some(format!("good/{HOSTILE}/demo")));
+    let lock: toml::Table = project.read("skilter.lock").parse().unwrap();
+    assert!(lock["synced"]["agent/demo"]["files"].get("\"]'#.md").is_some());
+    let folder = lock["pushed"]["site:public"]["demo"]["folder"].as_str().unwrap();
+    assert_eq!(folder, format!("good/{HOSTILE}/demo"));
 
     let mut command = project.command(&format!("list {}", server.url));
     crate::support::Run::of(command.args(["--header", &format!("Name: {HOSTILE}")])).exits(2);

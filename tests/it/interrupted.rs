@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::process::{Child, Stdio};
 use std::time::Instant;
 
-use skilter::atomic::TEMP_SUFFIX;
-
 use crate::support::{Project, seeded};
+
+const TEMP_SUFFIX: &str = ".skilter-tmp";
 
 /// The project's files and their bytes, in groups that have to change together.
 type Units = BTreeMap<String, BTreeMap<String, Vec<u8>>>;

@@ -82,7 +82,8 @@ fn hidden_characters_but_not_honest_ones() {
     {
         let project = Project::with_body(body);
         assert_eq!(project.verdicts(""), ["error hidden-unicode"], "{body:?}");
-        assert!(!project.run("lint").stdout.contains(skilter::text::is_hidden));
+        let hidden = ['\u{202e}', '\u{2066}', '\u{e0068}', '\u{e0069}'];
+        assert!(!project.run("lint").stdout.contains(hidden));
     }
     let scotland = "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
     let honest =
