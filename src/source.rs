@@ -4,8 +4,6 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use futures::{StreamExt, stream};
-use rayon::iter::Either;
 use rayon::prelude::*;
 
 use crate::config::Config;
@@ -88,9 +86,7 @@ impl Loader<'_> {
                     skill.below_source = name;
                     Ok(skill)
                 });
-                let (skills, errors) =
-                    latest.partition_map(|read| read.map_or_else(Either::Right, Either::Left));
-                Found { skills, errors, ..Found::default() }
+                latest.collect::<Vec<_>>().into_iter().collect()
             }
             Source::Path(path) => discover::on_disk(path, self.config)?,
             Source::Archive(path) => unpack(path)?,
@@ -133,37 +129,28 @@ impl Loader<'_> {
     fn with_listing<T>(
         &self,
         address: &Address,
-        work: impl AsyncFnOnce(&dyn Remote, Listing) -> Result<T>,
+        work: impl FnOnce(&dyn Remote, Listing) -> Result<T>,
     ) -> Result<T> {
         remote::with_open(address, self.config, &self.access, |remote| {
             let mut listing = remote::block_on(remote.find(&self.only))?;
             listing.entries.retain(|entry| self.wants(&entry.name));
-            remote::block_on(work(remote, listing))
+            work(remote, listing)
         })
     }
 
     /// What a remote lists of the skills that are wanted. Reads none of their files.
     pub fn listing(&self, address: &Address) -> Result<Listing> {
-        self.with_listing(address, async |_, listing| Ok(listing))
+        self.with_listing(address, |_, listing| Ok(listing))
     }
 
     fn download(&self, address: &Address) -> Result<Found> {
-        self.with_listing(address, async |remote, listing| {
-            let fetch = async |entry: &Entry| {
-                let mut skill = remote.fetch(entry, None).await?;
+        self.with_listing(address, |remote, listing| {
+            let fetched = remote::each(listing.entries, async |entry: Entry| {
+                let mut skill = remote.fetch(&entry, None).await?;
                 entry.label(&mut skill, address);
                 Ok(skill)
-            };
-            let mut found = Found { errors: listing.errors, ..Found::default() };
-            let mut fetched =
-                stream::iter(&listing.entries).map(fetch).buffered(remote::CONCURRENCY);
-            while let Some(skill) = fetched.next().await {
-                match skill {
-                    Ok(skill) => found.skills.push(skill),
-                    Err(error) => found.errors.push(error),
-                }
-            }
-            Ok(found)
+            })?;
+            Ok(listing.errors.into_iter().map(Err).chain(fetched).collect())
         })
     }
 

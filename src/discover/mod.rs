@@ -35,6 +35,19 @@ pub struct Found {
     pub errors: Vec<Error>,
 }
 
+impl FromIterator<Result<Skill>> for Found {
+    fn from_iter<I: IntoIterator<Item = Result<Skill>>>(results: I) -> Self {
+        let mut found = Self::default();
+        for result in results {
+            match result {
+                Ok(skill) => found.skills.push(skill),
+                Err(error) => found.errors.push(error),
+            }
+        }
+        found
+    }
+}
+
 impl Found {
     /// Whether the search met nothing at all, not even an error.
     pub(crate) fn is_empty(&self) -> bool {

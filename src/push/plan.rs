@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use futures::{StreamExt, stream};
 use rayon::prelude::*;
 
 use super::seen::Seen;
 use super::{Action, Outgoing, Push, Step};
 use crate::error::{Error, Result};
 use crate::manifest::{self, Record};
-use crate::remote::{self, CONCURRENCY, Entry};
+use crate::remote::{self, Entry};
 use crate::text;
 
 /// A listing by name.
@@ -28,19 +27,16 @@ impl Push<'_> {
     pub fn plan(&self, skills: Vec<Outgoing>) -> Result<Vec<Step>> {
         let seen = &Seen::new(self);
         let names: Vec<_> = skills.iter().map(|skill| skill.name.clone()).collect();
-        let mut steps: Vec<Step> = remote::block_on(async {
-            let listed = &by_name(self.remote.find_for_push(&names).await?.entries);
-            let step = async |outgoing: Outgoing| {
-                let name = outgoing.name.clone();
-                let mut step =
-                    Step { name, action: Action::Create, held: None, error: None, outgoing: None };
-                if let Err(error) = self.compare(&mut step, &outgoing, listed, seen).await {
-                    step.stop(Action::Failed, error);
-                }
-                (self.tick)();
-                Step { outgoing: Some(outgoing), ..step }
-            };
-            Ok(stream::iter(skills).map(step).buffer_unordered(CONCURRENCY).collect().await)
+        let listed = &by_name(remote::block_on(self.remote.find_for_push(&names))?.entries);
+        let mut steps = remote::each(skills, async |outgoing: Outgoing| {
+            let name = outgoing.name.clone();
+            let mut step =
+                Step { name, action: Action::Create, held: None, error: None, outgoing: None };
+            if let Err(error) = self.compare(&mut step, &outgoing, listed, seen).await {
+                step.stop(Action::Failed, error);
+            }
+            (self.tick)();
+            Step { outgoing: Some(outgoing), ..step }
         })?;
         let unseen = steps.par_iter_mut().filter(|step| step.action == Action::Conflict);
         unseen.for_each(|step| match self.settle(step, seen) {

@@ -15,7 +15,7 @@ mod site;
 pub mod upload;
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use async_trait::async_trait;
 use reqwest::header::HeaderMap;
@@ -224,6 +224,24 @@ pub fn with_open<T>(
         remote.close().await;
         done
     })
+}
+
+/// Does `work` on [`CONCURRENCY`] items at a time, and keeps their order. Each has a thread, since
+/// hashing and unpacking would otherwise all fall to the one that polls them.
+pub fn each<T: Send, R: Send>(items: Vec<T>, work: impl AsyncFn(T) -> R + Sync) -> Result<Vec<R>> {
+    let lanes = items.len().min(CONCURRENCY);
+    let mut results = Vec::from_iter(items.iter().map(|_| None));
+    let queue = Mutex::new(items.into_iter().zip(&mut results));
+    let lane = || {
+        while let Some((item, result)) = queue.lock().ok().and_then(|mut queue| queue.next()) {
+            *result = Some(block_on(async { Ok(work(item).await) }));
+        }
+    };
+    std::thread::scope(|scope| {
+        (1..lanes).for_each(|_| drop(scope.spawn(lane)));
+        lane();
+    });
+    results.into_iter().flatten().collect()
 }
 
 /// Runs `future` to its end. The runtime starts on first use, so local commands never pay for it.

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use futures::{StreamExt, stream};
 use rayon::prelude::*;
 
 use super::folder::Site;
@@ -183,8 +182,7 @@ impl Planner<'_> {
             };
             (job, answer)
         };
-        let asked = stream::iter(jobs).map(ask).buffer_unordered(remote::CONCURRENCY);
-        let answers: Vec<_> = remote::block_on(async { Ok(asked.collect().await) })?;
+        let answers = remote::each(jobs, ask)?;
         // The project's settings may be a stranger's, so they get no say in what is safe.
         let defaults = Config::default();
         let linter = Linter::new(&defaults, &Options::default())?;
