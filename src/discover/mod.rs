@@ -29,7 +29,7 @@ pub(crate) const OUTPUT_MARKER: &str = ".skilter-output";
 pub struct Found {
     /// In order of path.
     pub skills: Vec<Skill>,
-    /// Folders whose SKILL.md is a link that dangles or may not be followed. Only lint wants them.
+    /// Folders whose SKILL.md is no file, or a link that may not be followed. Only lint wants them.
     pub(crate) husks: Vec<Skill>,
     /// What could not be searched.
     pub errors: Vec<Error>,
@@ -253,9 +253,9 @@ impl<'a> Scope<'a> {
         entries: Entries,
         git: &GitIgnores,
     ) -> Result<(Found, Subfolders), Entries> {
-        let candidates = entries.iter().filter(|(name, kind)| {
-            name.eq_ignore_ascii_case(SKILL_FILE) && matches!(kind, Kind::File | Kind::Link)
-        });
+        let candidates = entries
+            .iter()
+            .filter(|(name, kind)| name.eq_ignore_ascii_case(SKILL_FILE) && *kind != Kind::Dir);
         let Some((name, _)) = candidates.min() else { return Err(entries) };
         let (file, named) = (dir.join(name), dir == self.dir);
         let ignored = git.drops(&file).unwrap_or(false);

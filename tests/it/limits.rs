@@ -40,6 +40,9 @@ fn a_sparse_file_of_20_gib_is_refused_unread() {
 #[test]
 fn a_named_pipe_is_neither_waited_for_nor_replaced() {
     READERS.into_iter().for_each(|reader| refuses("mkfifo", reader, "not a regular file"));
+    for command in ["lint", "pack"] {
+        refuses("rm demo/SKILL.md; mkfifo", ("demo/SKILL.md", command), "is a pipe");
+    }
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Ends the wait for a server that hangs, floods or dies, and words what went wrong.
 
-use std::env;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -15,6 +14,7 @@ use super::session::Failure;
 use crate::error::{Error, Result};
 use crate::limits::{MCP_TIMEOUT, SLOWEST_UPLOAD};
 use crate::remote::credential::redacted;
+use crate::remote::variable;
 
 /// Keeps an eye on the server while a reply is awaited.
 #[derive(Default)]
@@ -29,9 +29,13 @@ pub struct Watchdog {
     broken: OnceLock<Error>,
 }
 
-fn patience() -> Duration {
-    let seconds = env::var("SKILTER_TIMEOUT").ok().and_then(|text| text.parse::<u32>().ok());
-    seconds.map_or(MCP_TIMEOUT, |seconds| Duration::from_secs(seconds.into()))
+fn patience() -> Result<Duration> {
+    let Some(text) = variable("SKILTER_TIMEOUT") else { return Ok(MCP_TIMEOUT) };
+    let seconds = text.parse::<u32>().ok().filter(|seconds| *seconds > 0).ok_or_else(|| {
+        Error::failed(format!("SKILTER_TIMEOUT is `{text}`"))
+            .with_help("set it to a whole number of seconds, from 1")
+    })?;
+    Ok(Duration::from_secs(seconds.into()))
 }
 
 impl Watchdog {
@@ -44,7 +48,7 @@ impl Watchdog {
         if let Some(error) = self.broken.get() {
             return Err(error.clone());
         }
-        let patience = patience() + Duration::from_secs(bytes / SLOWEST_UPLOAD);
+        let patience = patience()? + Duration::from_secs(bytes / SLOWEST_UPLOAD);
         let replies = self.replies.load(Relaxed);
         self.meter.reset();
         let (error, fatal) = tokio::select! {

@@ -180,6 +180,7 @@ fn a_file_that_never_comes_stops_no_other_skill() {
     let args = format!("sync {} --all --into skills --yes", server.url);
     project.run_with(&args, "SKILTER_TIMEOUT", "2").exits(2).says("no reply in 2 s");
     assert_eq!(project.sh("ls skills"), "a\nc\n");
+    project.run_with(&args, "SKILTER_TIMEOUT", "2s").exits(2).says("whole number of seconds");
 }
 
 #[test]
