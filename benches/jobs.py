@@ -6,7 +6,9 @@ import re
 import shutil
 import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
+from statistics import median
 
 from measure import (
     SKILTER,
@@ -14,6 +16,7 @@ from measure import (
     millis,
     peak_mib,
     request_rate,
+    samples,
     server,
     shell,
 )
@@ -29,10 +32,10 @@ def row(*cells: str) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def race(job: str, ours: float, peer: str, theirs: float, note: str = "") -> None:
-    row(
-        job, f"{ours:,.1f} ms{note}", peer, f"{theirs:,.1f} ms", f"{theirs / ours:.1f}x"
-    )
+def race(job: str, peer: str, times: Iterable[float], note: str = "") -> None:
+    ours, theirs = times
+    ratio = f"{theirs / ours:.1f}x"
+    row(job, f"{ours:,.1f} ms{note}", peer, f"{theirs:,.1f} ms", ratio)
 
 
 def alone(job: str, figure: str) -> None:
@@ -40,59 +43,44 @@ def alone(job: str, figure: str) -> None:
 
 
 def lint(tree: Path) -> None:
-    memory = f", {peak_mib(f'{SKILTER} lint', tree):.0f} MiB"
-    ours, theirs = millis(f"{SKILTER} lint", tree), millis(f"{AGNIX} .", tree)
-    race("`lint`", ours, "agnix", theirs, memory)
-    ours = millis(f"{SKILTER} lint --select frontmatter", tree, runs=30)
-    theirs = millis("agent-skills list --recursive --check .", tree, runs=30)
-    race("`lint --select frontmatter`", ours, "agent-skills-cli", theirs)
-    skills = sorted((tree / "skills").iterdir(), key=lambda s: len(list(s.rglob("*"))))
-    one = skills[len(skills) // 2]
-    ours, theirs = (
-        millis(f"{SKILTER} lint", one, runs=99),
-        millis(f"{AGNIX} .", one, runs=99),
-    )
-    race("`lint`, the median skill", ours, "agnix", theirs)
+    both = f"{SKILTER} lint", f"{AGNIX} ."
+    race("`lint`", "agnix", millis(tree, *both), f", {peak_mib(both[0], tree):.0f} MiB")
+    job, peer = "lint --select frontmatter", "agent-skills list --recursive --check ."
+    race(f"`{job}`", "agent-skills-cli", millis(tree, f"{SKILTER} {job}", peer, runs=8))
+    skills = sorted((tree / "skills").iterdir())
+    skills.sort(key=lambda skill: len(list(skill.rglob("*"))))
+    times = millis(skills[len(skills) // 2], *both, runs=40)
+    race("`lint`, the median skill", "agnix", times)
 
 
 def staged(tree: Path) -> None:
     repo = shutil.copytree(tree, tree.with_name("repo"), symlinks=True)
     shell(f"git init -q; git add .; {GIT} commit -qm all; sleep 1; git status", repo)
     shell(f"echo More. >> '{min(repo.glob('skills/*/SKILL.md'))}'; git add -u", repo)
-    ours = millis(f"{SKILTER} lint --staged", repo, runs=30)
-    race(
-        "`lint --staged`, one file",
-        ours,
-        "`git status`",
-        millis("git status", repo, runs=30),
-    )
+    times = millis(repo, f"{SKILTER} lint --staged", "git status", runs=8)
+    race("`lint --staged`, one file", "`git status`", times)
 
 
 def manifest(tree: Path) -> None:
     files = int(shell("find skills -type f | wc -l", tree))
     halves = f"xargs -0 -P2 -s2000000 -n{files // 2 + 1}"
     openssl = f"sh -c 'find skills -type f -print0 | {halves} openssl dgst -sha256'"
-    race(
-        "`manifest`",
-        millis(f"{SKILTER} manifest", tree),
-        "2 × openssl",
-        millis(openssl, tree),
-    )
+    times = millis(tree, f"{SKILTER} manifest", openssl, runs=8)
+    race("`manifest`", "2 × openssl", times)
 
 
 def pack(tree: Path) -> None:
-    command = f"{SKILTER} pack -q --store ../store"
-    ours = millis(command, tree, "rm -rf ../store; sync", runs=5)
-    theirs = millis(
-        f"{PEERS} zip_all skills ../zips", tree, "rm -rf ../zips; sync", runs=5
-    )
+    both = f"{SKILTER} pack -q --store ../store", f"{PEERS} zip_all skills ../zips"
+    clear = "rm -rf ../store ../zips; sync"
+    times = millis(tree, *both, prepare=clear)
+    shell(f"{clear}; {both[0]}; {both[1]}", tree)
     # Sizes are compared on the skills that passed lint.
     zips = {zip_.parts[-3]: zip_ for zip_ in tree.parent.glob("store/*/*/*.zip")}
     size = sum(zip_.stat().st_size for zip_ in zips.values())
     size /= sum((tree.parent / f"zips/{name}.zip").stat().st_size for name in zips)
-    race("`pack`", ours, "Python's zipfile", theirs, f", zips {size - 1:+.1%}")
-    both = millis(f"{SKILTER} manifest", tree) + millis(f"{SKILTER} lint", tree)
-    race("`pack` again", millis(command, tree), "`manifest` + `lint`", both)
+    race("`pack`", "Python's zipfile", times, f", zips {size - 1:+.1%}")
+    again, *parts = millis(tree, both[0], f"{SKILTER} manifest", f"{SKILTER} lint")
+    race("`pack` again", "`manifest` + `lint`", (again, sum(parts)))
 
 
 def serve(tree: Path) -> None:
@@ -106,21 +94,15 @@ def serve(tree: Path) -> None:
         server(f"{PEERS} serve skills PORT", small) as (peer, _),
     ):
         for call in calls:
-            ours, theirs = (
-                request_rate(f"{url}/mcp", *call),
-                request_rate(f"{peer}/mcp", *call),
-            )
+            turns = [request_rate(f"{one}/mcp", *call) for one in [url, peer] * 5]
+            ours, theirs = median(turns[::2]), median(turns[1::2])
             rates = f"{ours:,.0f}/s", "aiohttp-tiny-mcp", f"{theirs:,.0f}/s"
             row(f"`serve`: `{call[0]}`", *rates, f"{ours / theirs:.1f}x")
             legacy = request_rate(f"{url}/mcp", *call, legacy=True)
             alone("the same, revision 2025-11-25", f"{legacy:,.0f}/s")
-        ours = millis(
-            f"{SKILTER} sync {url}/mcp --all",
-            small,
-            "rm -rf .skilter skilter.lock; sync",
-        )
-        theirs = millis(f"{PEERS} read_all {url}/mcp", small, runs=5)
-        race("`sync --all`, 50 skills", ours, "official Python client", theirs)
+        both = f"{SKILTER} sync {url}/mcp --all", f"{PEERS} read_all {url}/mcp"
+        times = millis(small, *both, prepare="rm -rf .skilter skilter.lock; sync")
+        race("`sync --all`, 50 skills", "official Python client", times)
 
 
 def latency(tree: Path) -> None:
@@ -141,10 +123,8 @@ def latency(tree: Path) -> None:
                 shell(f"{SKILTER} {job}", source)
                 times.append((time.perf_counter() - start) * 1000)
     del os.environ["SKILTER_SERVE_TOKEN"], os.environ["SKILTER_TOKEN"]
-    for job, ours, serial in zip(("push", "sync"), times, times[2:], strict=False):
-        race(
-            f"`{job}`, 200 skills, 50 ms a reply", ours, "one request at a time", serial
-        )
+    for job, pair in (("push", times[::2]), ("sync", times[1::2])):
+        race(f"`{job}`, 200 skills, 50 ms a reply", "one request at a time", pair)
 
 
 def lsp(tree: Path) -> None:
@@ -162,7 +142,8 @@ def scale(tree: Path) -> None:
     count = len(list((tree / "skills").iterdir()))
     for root, label in ((tree, f"{count:,} skills"), (full, "512 files of 16 MiB")):
         for job in ("lint", "manifest", "pack --store ../scaled"):
-            took = millis(f"{SKILTER} {job}", root, "rm -rf ../scaled; sync", runs=3)
+            clear = "rm -rf ../scaled; sync"
+            took = median(samples(f"{SKILTER} {job}", root, clear, runs=3))
             shell("rm -rf ../scaled", root)
             memory = peak_mib(f"{SKILTER} {job}", root)
             alone(f"`{job.split()[0]}`, {label}", f"{took:,.0f} ms, {memory:.0f} MiB")
@@ -195,10 +176,8 @@ def others(tree: Path) -> None:
     jobs += ["verify --manifest ../all.json", "verify --store ../store"]
     jobs += ["push site:../site", "lint site:../site"]
     for job in jobs:
-        alone(
-            f"`{job.replace('../', '')}`",
-            f"{millis(f'{SKILTER} {job}', tree, runs=3):,.0f} ms",
-        )
+        (took,) = millis(tree, f"{SKILTER} {job}")
+        alone(f"`{job.replace('../', '')}`", f"{took:,.0f} ms")
 
 
 def main() -> None:

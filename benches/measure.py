@@ -10,7 +10,9 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
+from statistics import median
 
 SKILTER = os.environ["SKILTER"]
 
@@ -20,17 +22,24 @@ def shell(script: str, cwd: Path) -> str:
     return done.stdout.decode()
 
 
-def millis(command: str, cwd: Path, prepare: str = "true", runs: int = 10) -> float:
-    """The median of warm runs. Exit code 1 is an answer; anything above it is a failure."""
+def samples(command: str, cwd: Path, prepare: str, runs: int) -> list[float]:
+    """Milliseconds of warm runs. Exit code 1 is an answer; anything above it is a failure."""
     with tempfile.NamedTemporaryFile() as report:
         options = ["-N", "-i", "--output=pipe", "-w1", f"-r{runs}"]
-        options += ["--prepare", f"sh -c {shlex.quote(prepare)}"]
+        if prepare:
+            options += ["--prepare", f"sh -c {shlex.quote(prepare)}"]
         options += ["--export-json", report.name]
         shell(shlex.join(["hyperfine", *options, command]), cwd)
         (result,) = json.load(report)["results"]
     if not set(result["exit_codes"]) <= {0, 1}:
         raise SystemExit(f"`{command}` failed in {cwd}")
-    return result["median"] * 1000
+    return [seconds * 1000 for seconds in result["times"]]
+
+
+def millis(cwd: Path, *commands: str, prepare: str = "", runs: int = 2) -> list[float]:
+    """Each command's median. They take turns, so that a busy spell slows them alike."""
+    rounds = [[samples(one, cwd, prepare, runs) for one in commands] for _ in range(5)]
+    return [median(chain(*times)) for times in zip(*rounds, strict=True)]
 
 
 def peak_mib(command: str, cwd: Path) -> float:
@@ -98,7 +107,7 @@ def request_rate(url: str, method: str, uri: str = "", legacy: bool = False) -> 
             f'n = 1 request = function() n = n + 1 return wrk.format("POST", nil, nil, {numbered}) end'
         )
         script.flush()
-        load = ["wrk", "-t1", "-c8", "-d3s", "-s", script.name, *options, url]
+        load = ["wrk", "-t1", "-c8", "-d1s", "-s", script.name, *options, url]
         report = shell(shlex.join(load), Path())
     if "Non-2xx" in report:
         raise SystemExit(report)
@@ -134,4 +143,4 @@ def keystroke_millis(file: Path) -> float:
             ask("textDocument/didChange", params, f"gone-{number}.md")
             times.append(time.perf_counter() - start)
         lsp.kill()
-    return sorted(times)[50] * 1000
+    return median(times) * 1000
