@@ -32,6 +32,7 @@ pub(super) fn needs_quotes<'a>(
         .map(|(at, _)| at)
         .find(|at| value[at + 1..].chars().next().is_none_or(|next| next.is_ascii_whitespace()));
     let mut safe = !value.contains(|c: char| c.is_control() && !c.is_ascii_whitespace());
+    let is_prose = matches!(key, "description" | "compatibility" | "argument-hint" | "when_to_use");
     let (place, message, wrapped) = match (first, inner) {
         ('“' | '‘', Some(_)) => {
             let message = format!("curly quotes do not quote in YAML, so `{key}` is read unquoted");
@@ -41,6 +42,10 @@ pub(super) fn needs_quotes<'a>(
             // In `"Say "hi" first"` the outer quotes wrap the text; in `"a" or "b"` they are text.
             let wrapped = inner.is_some() && !value[inside + 1..].starts_with([' ', ',', '.']);
             safe &= !(wrapped && (value.contains('\\') || value.contains("''")));
+            // A comma there is JSON's habit, or parts the items of a list.
+            safe &= value[inside + 1..]
+                .strip_prefix(',')
+                .is_none_or(|more| is_prose && !more.is_empty());
             (at(inside, 1), format!("this quote ends `{key}` before its text does"), wrapped)
         }
         ('"', Some(_)) if let Some(backslash) = value.find('\\') => {
@@ -51,6 +56,12 @@ pub(super) fn needs_quotes<'a>(
         ('"' | '\'', None) => {
             let message = format!("the quote that opens `{key}` is never closed");
             return Some((Mistake::new(at(0, 1), message, "close it with the same quote"), value));
+        }
+        ('[' | '{', _) if !is_prose && value.contains([',', ':']) => {
+            let kind = if first == '[' { "list" } else { "map" };
+            let help = "check its brackets, commas and quotes; if it is text, put it in quotes";
+            let message = format!("the {kind} in `{key}` is malformed");
+            return Some((Mistake::new(at(0, 1), message, help), value));
         }
         ('|' | '>', _) if value.lines().next().is_some_and(|head| head.trim().len() <= 3) => {
             return None;

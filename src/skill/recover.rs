@@ -51,6 +51,11 @@ pub fn read(text: &str, block: Span) -> (Vec<Field>, Vec<Mistake>) {
         Err(invalid) if matches!(invalid.cause, Cause::TooDeep | Cause::AliasBomb) => {
             (Vec::new(), vec![explain(text, &invalid)])
         }
+        Err(_) if let Some(at) = text[..block.end].find("\n<<<<<<< ") => {
+            let (message, help) =
+                ("a merge conflict starts here", "keep one side, and delete the markers");
+            (Vec::new(), vec![Mistake::new(text::line_at(text, at + 1), message, help)])
+        }
         Err(_) => Recovery::run(&text[..block.end], block.start),
     }
 }
@@ -271,7 +276,9 @@ impl<'a> Recovery<'a> {
         self.mistakes.push(mistake);
         self.guesses.push((span.clone(), meant.split_whitespace().collect::<Vec<_>>().join(" ")));
         self.blank(span.clone());
-        self.masked.replace_range(span.start..=span.start, "x");
+        // A whole character, so that the scalar ends on a boundary of the real text too.
+        let first = span.start..self.text.ceil_char_boundary(span.start + 1);
+        self.masked.replace_range(first.clone(), &"x".repeat(first.len()));
     }
 
     fn blank(&mut self, span: Span) {
@@ -336,5 +343,6 @@ fn explain(text: &str, invalid: &Invalid) -> Mistake {
             "write the values out, without aliases",
         ),
     };
-    Mistake::new(invalid.at..text.ceil_char_boundary(invalid.at + 1), message, help)
+    let span = text.floor_char_boundary(invalid.at)..text.ceil_char_boundary(invalid.at + 1);
+    Mistake::new(span, message, help)
 }

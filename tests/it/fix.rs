@@ -215,3 +215,27 @@ fn no_input_makes_lint_or_its_fixes_panic() {
         })
         .unwrap();
 }
+
+#[test]
+fn a_mistyped_list_or_a_merge_conflict_is_named_and_left_alone() {
+    for (fields, cause) in [
+        (r#"allowed-tools: ["Read",, "Grep"]"#, "list in `allowed-tools` is malformed"),
+        (r#"metadata: {"a": {"b": "c"}"#, "map in `metadata` is malformed"),
+        (r#"allowed-tools: "Read", "Write""#, "this quote ends"),
+        (r#"description: "Sorts mail","#, "this quote ends"),
+        ("<<<<<<< HEAD\nlicense: MIT\n=======\nlicense: ISC\n>>>>>>> other", "merge conflict"),
+    ] {
+        let project = Project::with_fields(fields);
+        project.run("lint --fix").exits(1).says(cause).says("1 error");
+        assert!(project.read("demo/SKILL.md").contains(fields));
+    }
+}
+
+#[test]
+fn a_wide_character_after_an_odd_space_is_no_trouble() {
+    for space in ['\u{85}', '\u{a0}'] {
+        let project = Project::new();
+        project.write("demo/SKILL.md", format!("---\nname: {space}日: b\n---\n"));
+        project.run("lint --unsafe-fixes").exits(1).says("invalid-yaml");
+    }
+}
