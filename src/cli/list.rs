@@ -9,6 +9,7 @@ use crate::digest::Digest;
 use crate::error::Result;
 use crate::path::SKILL_FILE;
 use crate::remote::{self, Entry};
+use crate::rules::redact;
 use crate::skill::Skill;
 use crate::source::{Loader, Source};
 use crate::{manifest, text};
@@ -50,7 +51,7 @@ impl Row {
             digest: Some(skill.digest()?),
             name: skill.name().into(),
             version: skill.version().map(String::from),
-            description: skill.description().into(),
+            description: redact(skill.description()).into(),
             files: Some(skill.files().len()),
             size: Some(skill.size()?),
             estimated_tokens: Some(text::estimate_tokens(skill.skill_file()?.size()?)),
@@ -65,7 +66,7 @@ impl Row {
         Self {
             name: entry.name,
             version: entry.version,
-            description: entry.description,
+            description: redact(&entry.description).into(),
             root: entry.id,
             files: files.map(<[_]>::len),
             size: files.map(manifest::size_of),

@@ -74,7 +74,8 @@ impl Address {
             return Ok(());
         }
         let why = "the remote's address seems to hold a credential, and would go into the lock";
-        let help = "pass it in SKILTER_TOKEN or --header, or to a command in its environment";
+        let help = "pass it in SKILTER_TOKEN or --header, or export it for a command to inherit; \
+            if it is none, name the remote under [remotes] in skilter.toml";
         Err(Error::failed(why).with_help(help))
     }
 
@@ -127,15 +128,27 @@ impl Service {
 }
 
 fn holds_credential(address: &Address) -> bool {
-    const ENDINGS: [&str; 7] = ["token", "key", "secret", "auth", "password", "sig", "signature"];
+    const ENDINGS: [&str; 8] =
+        ["token", "key", "secret", "auth", "authorization", "password", "sig", "signature"];
     let names_one = |key: &str| ENDINGS.iter().any(|ending| key.to_lowercase().ends_with(ending));
-    let in_query = match &address.service {
+    let is_named = match &address.service {
         Service::McpHttp(url) | Service::SiteUrl(url) => {
             url.query_pairs().any(|(key, _)| names_one(&key))
         }
+        Service::McpStdio(words) => {
+            let flags = words.windows(2).filter(|pair| pair[0].starts_with("--"));
+            let flags = flags.map(|pair| (&*pair[0], &*pair[1]));
+            let mut pairs =
+                words.iter().filter_map(|word| word.split_once(['=', ':'])).chain(flags);
+            // A mode, a path, a variable or the next flag is no secret.
+            let is_literal = |value: &str| {
+                value.len() >= 8 && !value.contains('$') && !value.starts_with(['-', '/', '.', '~'])
+            };
+            pairs.any(|(key, value)| names_one(key) && is_literal(value))
+        }
         _ => false,
     };
-    in_query || rules::redact(&address.url) != address.url
+    is_named || rules::redact(&address.url) != address.url
 }
 
 fn not_a_remote(text: &str) -> Error {

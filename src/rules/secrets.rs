@@ -59,7 +59,8 @@ const SHAPES: &[Shape] = &[
     shape("an npm token", "npm_", "", 36..=36),
     shape("a PyPI token", "pypi-AgEIcHlwaS5vcmc", "_-", 50..=1000),
     shape("a Hugging Face token", "hf_", "", 34..=34),
-    shape("a private key", PRIVATE_KEY, "+/=\\ \t\r\n", 60..=16_000),
+    // Source code and comments put marks of their own between a key's lines.
+    shape("a private key", PRIVATE_KEY, "+/=\\ \t\r\n\"',#>*", 60..=16_000),
 ];
 
 /// One pass finds every prefix. This automaton is the quickest to build, and its prefilter does the work.
@@ -82,8 +83,8 @@ fn find(source: &str) -> impl Iterator<Item = (&'static str, usize, Span)> {
         let body = &source[secret.clone()];
         let is_real = match shape.prefix {
             PRIVATE_KEY => {
-                let longest =
-                    body.split([' ', '\t', '\r', '\n', '\\']).max_by_key(|line| line.len());
+                let is_between = |c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c);
+                let longest = body.split(is_between).max_by_key(|line| line.len());
                 // A key's header has runs of zero bits, so only words and truncation give a sample away.
                 let is_opening =
                     before.rsplit("-----").next().is_some_and(|label| label.starts_with("BEGIN"));
@@ -199,7 +200,7 @@ pub static EXPOSED_SECRET: Rule = Rule {
     summary: "A file holds a credential or private key",
     explanation: "Whoever gets the skill gets the credential. Only exact shapes count (GitHub, GitLab, AWS, Anthropic, \
         OpenAI, Slack, Google, Stripe, npm, PyPI, Hugging Face, and PEM keys with a body), placeholders pass, and \
-        no output shows the secret. A `.env` that git tracks is reported too, as a warning if it holds no known shape.",
+        no finding, diff or list shows the secret. A `.env` that git tracks is reported too, as a warning if it holds no known shape.",
     bad: &[File("scripts/go.sh", "TOKEN=ghp_«q7Zk2Lw9R×4»\n")],
     good: &[File("scripts/go.sh", "TOKEN=ghp_«x×36»\n")],
     check: Check::Each(|subject, notes| {

@@ -17,6 +17,8 @@ fn credentials_are_found_in_any_text_file_and_never_shown() {
         format!("xoxb-123456789012-1234567890123-{}", noise(24)),
         format!("{begin}\n{}\n{}\n{end}", noise(64), noise(64)),
         format!("{begin}\\n{}\\n{}\\n{end}", noise(64), noise(64)),
+        format!("\"{begin}\\n\" +\n  \"{}\\n\" +\n  \"{end}\"", noise(64)),
+        format!("\n# {begin}\n# {}\n# {end}", noise(64)),
     ];
     for secret in secrets {
         let project = Project::with_body("Sort it.\n");
@@ -116,4 +118,16 @@ fn a_flood_of_warnings_hides_no_error() {
     let project = Project::with_body("Sort it.\n");
     (0..101).for_each(|n| _ = project.write(format!("demo/{n}.md"), "a\u{200b}b\n"));
     project.write("demo/z.md", "\u{e0041}").run("lint").exits(1).says("invisible tag");
+}
+
+#[test]
+fn a_credential_reaches_neither_a_list_nor_the_lock() {
+    let project = Project::with_fields(&format!("description: Use ghp_{}", noise(36)));
+    project.run("list --format json").exits(0).never_says(&noise(12));
+    for command in ["env API_KEY=VALUE a", "a --token VALUE", "a -H 'Authorization: Bearer VALUE'"]
+    {
+        let args = format!("sync \"stdio:{}\" --all", command.replace("VALUE", &noise(12)));
+        project.run(&args).exits(2).says("seems to hold a credential").never_says(&noise(12));
+    }
+    project.run("sync 'stdio:false --auth none --key ./client.pem' --all").never_says("credential");
 }
