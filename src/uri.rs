@@ -9,6 +9,9 @@ pub const SCHEME: &str = "skill://";
 /// Takes the place of [`SCHEME`] where a server offers the extension as plain resources.
 pub const TUNNEL: &str = "mcp-extensions://io.modelcontextprotocol/skills/";
 
+/// In the data of skilter's error for an unknown URI: the skill is there, but not fit to serve.
+pub const WITHHELD: &str = "skilter/withheld";
+
 /// The URI of a file or folder of the skill at `skill_path`.
 pub fn of(skill_path: &str, file: &str) -> String {
     format!("{SCHEME}{}", path::uri_encoded(&path::join(skill_path, file)))

@@ -103,7 +103,7 @@ fn narrate(ui: &'static Ui, library: &Library) {
     let Some(mut changes) = library.changes() else { return };
     let mut known = HashSet::new();
     let mut tell = move |shelf: Arc<Shelf>| {
-        let wording = |Problem { subject, error, kept }: &Problem| {
+        let wording = |Problem { subject, error, kept, .. }: &Problem| {
             let outcome = if *kept { "keeping the last good version of" } else { "skipping" };
             let help = miette::Diagnostic::help(error)
                 .map(|help| format!("\nhelp: {help}"))

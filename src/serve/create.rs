@@ -78,9 +78,9 @@ fn check_replaceable(
     };
     let digest = old.digest()?;
     if replaces != Some(digest) && digest != skill.digest()? {
-        return Err(skill
-            .refusal(format!("conflict: the server has {digest}"))
-            .with_help("to overwrite that, give its digest as `replaces`"));
+        return Err(skill.refusal(format!("conflict: the server has {digest}")).with_help(
+            "give that digest as `replaces`, or mend or remove its folder on the server",
+        ));
     }
     // No client has seen these, so none can have meant to delete them.
     let is_precious =

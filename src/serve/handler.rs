@@ -69,14 +69,29 @@ impl Handler {
         (Some(ttl), Some(if shared { CacheScope::Public } else { CacheScope::Private }))
     }
 
+    /// A listing that fails is not an empty one.
+    async fn listed(&self) -> Reply<Arc<Shelf>> {
+        let shelf = self.shelf(None).await?;
+        match shelf.outage().filter(|_| shelf.skills.is_empty()) {
+            Some(outage) => Err(self.failure(&outage)),
+            None => Ok(shelf),
+        }
+    }
+
     async fn skill(&self, uri: &str) -> Reply<(Arc<Shelf>, Arc<Served>)> {
         let unknown = || ErrorData::invalid_params(format!("no skill has the URI {uri}"), None);
         let path = uri::path_of(uri).ok_or_else(unknown)?;
         let shelf = self.shelf(Some(&path)).await?;
-        let (root, file) = path::split(&path);
-        let skill =
-            shelf.skills.get(root).filter(|_| file == SKILL_FILE).ok_or_else(unknown)?.clone();
-        Ok((shelf, skill))
+        let root = path.strip_suffix(&format!("/{SKILL_FILE}")).ok_or_else(unknown)?;
+        if let Some(skill) = shelf.skills.get(root).cloned() {
+            return Ok((shelf, skill));
+        }
+        // Clients delete their copy of a skill that they are told is gone.
+        if shelf.problems.iter().any(|problem| problem.subject == path::split(root).1) {
+            let message = format!("{uri} is withheld for a fault; the server's log has the cause");
+            return Err(ErrorData::invalid_params(message, Some(json!({uri::WITHHELD: true}))));
+        }
+        Err(shelf.outage().map_or_else(unknown, |outage| self.failure(&outage)))
     }
 
     async fn call(&self, call: Call) -> Reply<serde_json::Value> {
@@ -84,7 +99,7 @@ impl Handler {
             Call::Manifest => legacy::manifest(&*self.shelf(None).await?),
             Call::Get { uri } => json!({"skill": legacy::entry(&self.skill(&uri).await?.1)}),
             Call::List { cursor } => {
-                let shelf = self.shelf(None).await?;
+                let shelf = self.listed().await?;
                 let (page, next) =
                     resources::page(&shelf.skills, cursor.as_deref(), SKILLS_PER_PAGE)?;
                 let entries: Vec<_> = page.iter().map(|skill| legacy::entry(skill)).collect();
@@ -129,7 +144,7 @@ impl ServerHandler for Handler {
         request: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Reply<ListSkillsResult> {
-        let shelf = self.shelf(None).await?;
+        let shelf = self.listed().await?;
         let (page, next) = resources::page(&shelf.skills, cursor(&request), SKILLS_PER_PAGE)?;
         let mut result = ListSkillsResult::with_all_items(Vec::new());
         match Splice::of(&context).filter(|_| !is_legacy(&context)) {

@@ -296,11 +296,7 @@ fn assemble(locals: Vec<&Stock>, remotes: &[Stock], old: &Shelf) -> Shelf {
     };
     let kept: Vec<_> =
         old.skills.values().filter(|skill| skill.is_local).filter(clashed).cloned().collect();
-    let clash = |error| Problem {
-        subject: "a name that two skills share".into(),
-        error,
-        kept: !kept.is_empty(),
-    };
+    let clash = |error| Problem::broad("a name that two skills share", error, !kept.is_empty());
     shelf.problems.extend(clashes.into_iter().map(clash));
     kept.into_iter().for_each(|skill| shelf.insert(skill));
 
@@ -315,7 +311,8 @@ fn assemble(locals: Vec<&Stock>, remotes: &[Stock], old: &Shelf) -> Shelf {
                 let error =
                     Error::refused(format!("another source already serves skill://{first}"))
                         .about(&skill.record.root);
-                shelf.problems.push(Problem { subject: skill.path.clone(), error, kept: false });
+                let subject = skill.path.clone();
+                shelf.problems.push(Problem { subject, error, kept: false, is_broad: false });
             }
         }
     }

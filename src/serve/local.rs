@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use rayon::prelude::*;
 
@@ -33,7 +34,12 @@ impl Slot {
         match take_in(good) {
             Ok(new) => Self { good: Some(new), problem: None },
             Err(error) => {
-                let problem = Problem { subject: subject.into(), error, kept: good.is_some() };
+                let problem = Problem {
+                    subject: subject.into(),
+                    error,
+                    kept: good.is_some(),
+                    is_broad: false,
+                };
                 Self { good: good.cloned(), problem: Some(problem) }
             }
         }
@@ -68,18 +74,21 @@ pub(super) struct Local {
     label: String,
     /// The file or folder whose changes change it. A fixed snapshot has none.
     pub watched: Option<PathBuf>,
+    /// When each `.gitignore` above it last changed. No watch reaches those.
+    ignores: Vec<Option<SystemTime>>,
     pub stock: Stock,
 }
 
 impl Local {
     pub fn new(source: Source, label: String, intake: &Intake) -> Self {
-        let mut local = Self { source, label, watched: None, stock: Stock::default() };
+        let mut local =
+            Self { source, label, watched: None, ignores: Vec::new(), stock: Stock::default() };
         local.resolve(intake);
         local
     }
 
-    /// Follows the source's path anew, and returns where it leads if that has moved. Deployments
-    /// switch a link such as `current`, which no watch on the old target reports.
+    /// Follows the source's path anew, and returns where it leads if that has to be read again.
+    /// Deployments switch a link such as `current`, which no watch on the old target reports.
     pub fn resolve(&mut self, intake: &Intake) -> Option<PathBuf> {
         let typed = match &self.source {
             Source::Path(path) | Source::Archive(path) => PathBuf::from(path),
@@ -88,8 +97,14 @@ impl Local {
             }
             _ => return None,
         };
-        let moved = typed.canonicalize().ok().filter(|now| self.watched.as_ref() != Some(now))?;
-        Some(self.watched.insert(moved).clone())
+        let now = typed.canonicalize().ok()?;
+        let changed = |dir: &Path| dir.join(".gitignore").metadata().ok()?.modified().ok();
+        let ignores: Vec<_> = now.ancestors().skip(1).map(changed).collect();
+        if self.watched.as_ref() == Some(&now) && self.ignores == ignores {
+            return None;
+        }
+        self.ignores = ignores;
+        Some(self.watched.insert(now).clone())
     }
 
     /// Looks again, reading only the skills that changed. Returns the paths that links lead to,
@@ -104,7 +119,7 @@ impl Local {
             self.refresh_store(intake, changed, &store, names);
             return Ok(Vec::new());
         }
-        let problem = |error, kept| Problem { subject: self.label.clone(), error, kept };
+        let problem = |error, kept| Problem::broad(&self.label, error, kept);
         let Found { skills, husks, errors } =
             intake.loader.load(&self.source).inspect_err(|error| {
                 if self.watched.as_deref().is_some_and(|path| !path.exists()) {

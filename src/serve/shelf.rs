@@ -34,7 +34,15 @@ pub struct Problem {
     pub(crate) subject: String,
     pub(crate) error: Error,
     /// An earlier version is served in the meantime.
-    pub(crate) kept: bool,
+    pub kept: bool,
+    /// It is not about one skill that is known by name, so it may hide any.
+    pub is_broad: bool,
+}
+
+impl Problem {
+    pub fn broad(subject: &str, error: Error, kept: bool) -> Self {
+        Self { subject: subject.into(), error, kept, is_broad: true }
+    }
 }
 
 /// One version of one skill.
@@ -76,6 +84,14 @@ impl Shelf {
 
     pub(crate) fn problems(&self) -> &[Problem] {
         &self.problems
+    }
+
+    /// Why a source's skills may be missing, if they may.
+    pub(super) fn outage(&self) -> Option<Error> {
+        let Problem { subject, .. } = self.problems.iter().find(|problem| problem.is_broad)?;
+        Some(Error::refused(format!(
+            "the server has trouble with {subject}; its log has the cause"
+        )))
     }
 
     pub(super) fn insert(&mut self, skill: Arc<Served>) {

@@ -178,7 +178,7 @@ fn list(server: &Server, shelf: &Shelf) -> CallToolResult {
         path: skill.location().filter(|_| server.shows_paths),
         uri: Some(skill.uri()),
     };
-    let diagnostic = |Problem { subject, error, kept }: &Problem| {
+    let diagnostic = |Problem { subject, error, kept, .. }: &Problem| {
         let state = if *kept { "is served as it last was" } else { "is not served" };
         match server.shows_paths {
             true => format!("{subject} {state}: {error}"),

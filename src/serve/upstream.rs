@@ -66,10 +66,11 @@ impl Upstream {
     pub fn new(address: Address, label: String, intake: Arc<Intake>) -> Arc<Self> {
         let link =
             Arc::new(Link { address, intake, remote: Default::default(), stale: Notify::new() });
+        let waiting = Problem::broad(&label, Error::failed("it has not answered yet"), false);
         Arc::new(Self {
             link,
             label,
-            stock: Mutex::default(),
+            stock: Stock { problems: vec![waiting], ..Stock::default() }.into(),
             tried: Default::default(),
             closed: Default::default(),
         })
@@ -115,7 +116,7 @@ impl Upstream {
 
     async fn refresh(&self) {
         let mut stock = self.stock();
-        let problem = |error, kept| Problem { subject: self.label.clone(), error, kept };
+        let problem = |error, kept| Problem::broad(&self.label, error, kept);
         let loader = &self.link.intake.loader;
         match async { self.link.remote().await?.find(&loader.only).await }.await {
             Ok(listing) => {

@@ -149,6 +149,9 @@ impl Session {
                 let message = format!("{subject}: the server answered {}: {said}", error.code.0);
                 Err(match error.code {
                     ErrorCode::METHOD_NOT_FOUND => Failure::Unsupported(Error::failed(message)),
+                    _ if error.data.is_some_and(|data| data[crate::uri::WITHHELD] == true) => {
+                        Error::refused(message).into()
+                    }
                     ErrorCode::INVALID_PARAMS | ErrorCode::RESOURCE_NOT_FOUND => {
                         Failure::Missing(Error::refused(message))
                     }

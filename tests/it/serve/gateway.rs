@@ -92,3 +92,20 @@ fn a_dynamic_skill_stays_dynamic() {
     let listed = gateway.ask("resources/directory/read", json!({"uri": "skill://demo/notes"}));
     assert_eq!(listed["resources"][0]["uri"], "skill://demo/notes/a.md");
 }
+
+#[test]
+fn what_cannot_be_served_is_not_gone() {
+    let project = Project::new();
+    project.skill("far/a", "Far.\n").skill("near/b", "Near.\n").skill("near/c", "Near.\n");
+    project.write("far.sh", format!("exec '{SKILTER}' serve far\n"));
+    let gateway = format!("\"stdio:{SKILTER} serve near 'stdio:sh far.sh'\"");
+    project.run(&format!("sync {gateway} --all --into copies --yes")).exits(0);
+
+    project.write("near/b/SKILL.md", "broken").sh("rm -r near/c");
+    project.run("sync --prune").exits(1).says("withheld");
+    assert_eq!(project.sh("ls copies"), "a\nb\n");
+
+    project.write("far.sh", "exit 1\n").run("sync --prune").exits(2).says("source 2");
+    assert_eq!(project.sh("ls copies"), "a\nb\n");
+    project.run(&format!("catalog {gateway} --inject AGENTS.md")).exits(2);
+}

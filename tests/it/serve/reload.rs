@@ -189,3 +189,15 @@ fn bytes_match_their_digests_and_secrets_stay_while_files_change() {
     });
     assert_secrets_kept(&project, &server);
 }
+
+#[test]
+fn a_file_that_git_comes_to_ignore_is_no_longer_served() {
+    let project = Project::new();
+    project.skill("skills/demo", "Steps.\n").write("skills/demo/run.log", "private").git("init -q");
+    let server = Http::start(&project, "skills");
+    assert_eq!(server.text("skill://demo/run.log"), "private");
+    project.write(".gitignore", "*.log\n");
+    eventually(|| {
+        server.send("resources/read", json!({"uri": "skill://demo/run.log"}))["error"].is_object()
+    });
+}
