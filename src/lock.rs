@@ -81,6 +81,10 @@ impl Lock {
     /// Reads the lock of the project at `root`. A project without one has an empty lock.
     pub fn read(root: &Path) -> Result<Self> {
         let file = root.join(LOCK_FILE);
+        if file.is_symlink() {
+            let why = format!("{} is a link", file.display());
+            return Err(Error::failed(why).with_help("put the file itself in its place"));
+        }
         match Disk.read(&file, limits::RECORD_BYTES).unless_absent("read", &file)? {
             Some((bytes, _)) => Self::parse(&file, &String::from_utf8_lossy(&bytes)),
             None => Ok(Self::default()),
@@ -106,12 +110,20 @@ impl Lock {
         }
     }
 
+    /// The folders that were pushed from, which are this project's own even if they are pinned.
+    pub fn own_folders(&self) -> HashSet<&str> {
+        let records = self.pushed.values().flat_map(BTreeMap::values);
+        records.filter_map(|record| record.folder.as_deref()).collect()
+    }
+
     /// Tells the skills that a search came upon in a synced folder of the project at `root`.
     /// Those are someone else's work, which commands that publish or edit pass over.
     pub fn synced_copies(root: &Path) -> Result<impl Fn(&Skill) -> bool + use<>> {
-        let synced = Self::read(root)?.synced;
+        let lock = Self::read(root)?;
+        let own = lock.own_folders();
+        let copies = lock.synced.keys().filter(|dir| !own.contains(dir.as_str()));
         let dirs: HashSet<_> =
-            synced.keys().filter_map(|dir| root.join(dir).canonicalize().ok()).collect();
+            copies.filter_map(|dir| root.join(dir).canonicalize().ok()).collect();
         Ok(move |skill: &Skill| {
             let mut around = skill.dir().into_iter().flat_map(Path::ancestors);
             !skill.below_source.is_empty() && around.any(|dir| dirs.contains(dir))

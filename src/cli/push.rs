@@ -105,13 +105,20 @@ impl Args {
                 "--prune is not for a registry, whose versions are kept",
                 "delete a skill's repository with the registry's own tools",
             ),
+            _ if self.prune && address.is_mcp() => refusal(
+                "--prune is not for an MCP server, which has no way to delete a skill",
+                "delete its folder on the server",
+            ),
             // skilter.toml may be a stranger's, and cannot choose just any folder.
             Service::SiteDir(dir) if address.named.is_some() => {
                 let parts: Vec<_> = dir.split('/').filter(|part| *part != ".").collect();
                 let top = path::join(&parts.join("/"), ".well-known");
                 sync::locate(&config.root, &top, false).map(drop).map_err(|error| {
                     let help = format!("if you want it there, run `skilter push site:{dir}`");
-                    error.about(address).with_help(help).into_failure()
+                    Error::failed(format!(
+                        "{address} has to be a folder inside the project: {error}"
+                    ))
+                    .with_help(help)
                 })
             }
             _ => Ok(()),
@@ -179,6 +186,11 @@ impl Args {
         if !pruning.kept.is_empty() {
             let kept = text::listed(&pruning.kept, 10);
             ui.warn(format!("kept {kept}: the remote holds content that is not this project's"));
+        }
+        if pruning.lacks_history {
+            ui.warn(
+                "this clone is shallow, so --prune may miss skills: run `git fetch --unshallow`",
+            );
         }
         pruning.deletions
     }

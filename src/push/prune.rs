@@ -18,6 +18,8 @@ pub struct Pruning {
     pub deletions: Vec<Step>,
     /// The names whose folder is gone, but whose content this project has not seen.
     pub kept: Vec<String>,
+    /// The remote has other skills, of which a shallow clone cannot tell whose they were.
+    pub lacks_history: bool,
 }
 
 impl Push<'_> {
@@ -26,9 +28,15 @@ impl Push<'_> {
         let seen = Seen::new(self);
         let present: HashSet<_> = steps.iter().map(|step| &step.name).collect();
         let listed = by_name(remote::block_on(self.remote.find_for_push(&[]))?.entries);
-        let mut candidates = Vec::new();
+        let (mut candidates, mut pruning) = (Vec::new(), Pruning::default());
+        let is_shallow = || {
+            let mut histories = searched.iter().filter_map(|dir| seen.history_of(Some(dir)));
+            histories.any(|history| history.is_shallow())
+        };
         for (name, entries) in listed.into_iter().filter(|(name, _)| !present.contains(name)) {
             let folders = self.folders_gone(&name, searched, &seen)?;
+            pruning.lacks_history |=
+                folders.is_empty() && self.record(&name).is_none() && is_shallow();
             // Of several with one name, only the lock can tell which is this project's.
             let (only, id) = (entries.len() == 1, self.record(&name).map(|record| &record.id));
             let ours = entries.into_iter().find(|entry| id.map_or(only, |id| *id == entry.id));
@@ -42,7 +50,6 @@ impl Push<'_> {
         remote::block_on(reads.try_collect::<()>())?;
 
         candidates.sort_by(|(a, _), (b, _)| a.name.cmp(&b.name));
-        let mut pruning = Pruning::default();
         for (entry, folders) in candidates {
             let name = entry.name.clone();
             if self.was_ours(&entry, &folders, &seen)? {

@@ -54,7 +54,8 @@ impl Planner<'_> {
         let is_rival = |other: &&_| **other != mine.origin && Some(*other) != displaced.as_ref();
         if let Some((Upstream { remote, .. }, id)) = others.find(is_rival) {
             let why = format!("{} would share this folder with {id} of {remote}", mine.origin.1);
-            let help = "sync one of them, by its URI, into another folder";
+            let help =
+                "sync one of them, by its URI, into another folder, or name it and pass --force";
             return Err(Error::refused(why).with_help(help));
         }
         let next = self.project.lock.synced.range(format!("{}/", mine.key)..).next();

@@ -302,10 +302,11 @@ impl Planner<'_> {
 
     pub fn remove(&self, step: &mut Step) -> Result<()> {
         let site = Site::read(&step.dir)?;
-        let found = self.project.receipts.get(&step.key).is_some_and(|receipt| receipt.found);
+        let found = self.project.receipts.get(&step.key).is_some_and(|receipt| receipt.found)
+            || self.project.lock.own_folders().contains(step.key.as_str());
         if matches!(site, Site::Foreign) || (found && !matches!(site, Site::Vacant)) {
             step.action = Action::Unpinned;
-            step.remark = Some("sync did not create it, so it stays".into());
+            step.remark = Some("it may be the skill's source, so it stays".into());
         } else {
             self.project.check_replaceable(&step.key, &site, self.request.force)?;
             step.action = Action::Removed;

@@ -19,7 +19,7 @@ pub use place::{AGENTS, locate};
 pub use project::verify;
 pub use review::Review;
 
-use crate::config::Config;
+use crate::config::{Config, LOCK_FILE};
 use crate::error::{Error, Result};
 use crate::lock::{Pin, Turn, Upstream};
 use crate::manifest::Change;
@@ -167,5 +167,6 @@ fn upstream_of(address: &Address, config: &Config) -> Result<Upstream> {
 
 fn address_of(upstream: &Upstream, config: &Config) -> Result<Address> {
     let dir = upstream.cwd.as_ref().map_or(config.root.clone(), |cwd| config.root.join(cwd));
-    Ok(Address { locked: Some(dir), ..Address::require(&upstream.remote, config)? })
+    let address = Address::require(&upstream.remote, config).map_err(|e| e.about(LOCK_FILE))?;
+    Ok(Address { locked: Some(dir), ..address })
 }

@@ -58,6 +58,10 @@ impl Child {
         meter: Arc<Meter>,
     ) -> Result<(Self, impl Transport<RoleClient> + use<>)> {
         let program = words.first().map_or("", String::as_str);
+        if !dir.is_dir() {
+            let why = format!("`{program}` was synced from {}, which is not there", dir.display());
+            return Err(Error::failed(why).with_help("create that folder, or sync the skill anew"));
+        }
         let mut command = Command::new(program);
         command.args(words.iter().skip(1)).current_dir(dir);
         command.env_remove(TOKEN_VARIABLE).env_remove("SKILTER_SERVE_TOKEN");

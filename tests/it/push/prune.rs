@@ -90,3 +90,24 @@ fn a_skill_that_was_only_synced_is_not_ours_to_delete() {
 
     assert_eq!(host.names(), ["ours", "theirs"]);
 }
+
+#[test]
+fn a_shallow_clone_is_told_what_it_cannot_prune() {
+    let (origin, host) = start::<HasMcp>();
+    origin.skill("skills/a", "Hi.\n").skill("skills/b", "Hi.\n");
+    origin.commit().fresh_clone("").on(&host, "push REMOTE").exits(0);
+    origin.sh("rm -r skills/b");
+    let clone = origin.commit().fresh_clone("--depth 1");
+    clone.on(&host, "push REMOTE --prune").exits(0).says("--unshallow");
+}
+
+#[test]
+fn a_source_folder_that_sync_adopted_is_still_ours() {
+    let (project, host) = start::<HasMcp>();
+    project.skill("skills/a", "One.\n").on(&host, "push REMOTE").exits(0);
+    project.on(&host, "sync REMOTE --all --into skills --yes").exits(0).says("adopted");
+
+    let clone = project.commit().fresh_clone("");
+    clone.run("sync --remove a").exits(0).says("unpinned");
+    project.skill("skills/a", "Two.\n").on(&host, "push REMOTE").exits(0).says("1 updated");
+}

@@ -57,6 +57,7 @@ fn a_read_only_server_says_what_it_lacks() {
     project.skill("ours/demo", "Steps.\n").write("theirs/.keep", "");
     let server = Http::start(&project, "theirs");
     project.run(&format!("push {} ours", server.url)).exits(2).says("--writable");
+    project.run(&format!("push {} ours --prune", server.url)).exits(2).says("no way to delete");
 }
 
 #[test]
