@@ -3,11 +3,13 @@
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::config::Config;
 use crate::digest::Digest;
-use crate::discover::OUTPUT_MARKER;
+use crate::discover::{self, OUTPUT_MARKER};
 use crate::error::{Error, IoContext, Result};
 use crate::limits::{ARCHIVE_BYTES, SETTINGS_BYTES};
 use crate::manifest::{self, Manifest, Record};
@@ -135,11 +137,28 @@ impl Store {
     /// Starts a batch of snapshots, waiting for any other that is being written.
     pub fn begin(&self) -> Result<Batch<'_>> {
         fs::create_dir_all(&self.dir).or_cannot("create", &self.dir)?;
-        let lock = atomic::lock(&self.dir.join(OUTPUT_MARKER))?;
+        let marker = self.dir.join(OUTPUT_MARKER);
+        if !marker.exists() {
+            self.check_free_of_skills()?;
+        }
+        let lock = atomic::lock(&marker)?;
         let staging = self.dir.join(STAGING);
         // Only a killed run leaves one.
         let _ = fs::remove_dir_all(&staging);
         Ok(Batch { store: self, staging, _lock: lock })
+    }
+
+    /// Nothing in a store is searched, so making one would hide the skills in its folder.
+    fn check_free_of_skills(&self) -> Result<()> {
+        let (disk, label): (Arc<dyn Tree>, _) = (Arc::new(Disk), path::slashed(&self.dir));
+        let dir = disk.resolve(&self.dir).or_cannot("open", &self.dir)?;
+        match discover::in_tree(&disk, &dir, &label, &Config::default()).skills.first() {
+            Some(Skill { root, .. }) => {
+                Err(Error::failed(format!("{label} cannot be a store: it holds the skill {root}"))
+                    .with_help("give --store a folder of its own"))
+            }
+            None => Ok(()),
+        }
     }
 }
 
@@ -235,8 +254,13 @@ impl Batch<'_> {
         }
         let publish = |staged: &Staged| {
             let home = self.store.dir.join(&staged.name);
-            if staged.is_new && !home.exists() {
-                return fs::rename(&staged.dir, &home).or_cannot("create", &home);
+            match Disk.kind(&home) {
+                Err(_) => return fs::rename(&staged.dir, &home).or_cannot("create", &home),
+                Ok(Kind::Dir) => {}
+                Ok(_) => {
+                    return Err(Error::failed(format!("{} is not a folder", home.display()))
+                        .with_help("move that link or file out of the store"));
+                }
             }
             let moves = [(staged.is_new, &*staged.version), (staged.moves_latest, LATEST)];
             moves.into_iter().filter(|(needed, _)| *needed).try_for_each(|(_, entry)| {

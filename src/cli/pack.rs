@@ -4,9 +4,10 @@ use serde_json::json;
 
 use super::args::{Format, SourceArgs};
 use super::{Session, outgoing};
+use crate::config::PROJECT_DIR;
 use crate::error::{Error, Result};
 use crate::lint::{Linter, Options};
-use crate::{path, store, text};
+use crate::{path, store, sync, text};
 
 /// Lint skills and store each as an immutable, reproducible zip
 #[derive(clap::Args)]
@@ -37,6 +38,13 @@ impl Args {
             Linter::new(&session.config, &Options { targets: self.targets, ..Options::default() })?;
         let skills = self.source.load(session)?;
         let store = self.source.load.loader(session).store;
+        if self.source.load.store.is_none() {
+            // A stranger's repository may hold a link that leads anywhere.
+            let inside = format!("{PROJECT_DIR}/store/NAME");
+            sync::locate(&session.config.root, &inside, false).map_err(|error| {
+                error.about("the store").with_help("name it with --store").into_failure()
+            })?;
+        }
         let batch = store.begin()?;
         let staged = outgoing::admit(session, &linter, skills, |slot, skill| {
             batch.stage(slot, &skill, version)

@@ -286,3 +286,18 @@ fn pack_then_read_is_identity() {
         })
         .unwrap();
 }
+
+#[test]
+fn a_store_neither_hides_skills_nor_follows_a_link_out() {
+    let project = Project::new();
+    project.skill("skills/demo", "Steps.\n").git("init -q");
+    for dir in [".", "skills", "skills/demo"] {
+        project.run(&format!("pack --store {dir}")).exits(2).says("holds the skill skills/demo");
+    }
+    for (link, target) in
+        [(".skilter", ".git"), (".skilter", "../home"), (".skilter/store/demo", "../../../home")]
+    {
+        project.link(link, target).run("pack").exits(2);
+        project.sh("rm -r .skilter; test ! -e .git/store; test -z \"$(ls ../home)\"");
+    }
+}
