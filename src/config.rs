@@ -160,6 +160,12 @@ fn explain(text: &str, error: &toml::de::Error) -> Error {
     // serde words it as: unknown field `given`, expected one of `a`, `b`
     let mut quoted = message.split('`').skip(1).step_by(2);
     let given = quoted.next().filter(|_| message.starts_with("unknown")).unwrap_or_default();
-    let help = text::suggest(given, quoted, "docs/configuration.md describes each setting");
+    let line = &text[text::line_at(text, error.span().map_or(0, |span| span.start))];
+    let help = match line.split('=').next().unwrap_or_default().trim() {
+        key @ ("targets" | "exclude" | "shared") => {
+            format!("`{key}` is a list, and goes above the first [table]")
+        }
+        _ => text::suggest(given, quoted, "docs/configuration.md describes each setting"),
+    };
     Error::failed(stored::toml_message(text, error)).with_help(help)
 }

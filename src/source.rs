@@ -1,6 +1,6 @@
 //! Any SOURCE to skills: a folder, an archive, a snapshot or a remote.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -118,6 +118,23 @@ impl Loader<'_> {
         self.only.is_empty() || self.only.iter().any(|wanted| wanted == name)
     }
 
+    /// The error for the names that were asked for, and are not among those `found` in `sources`.
+    pub fn unmatched<'n>(
+        &self,
+        sources: &[String],
+        found: impl Iterator<Item = &'n str>,
+    ) -> Option<Error> {
+        if self.only.is_empty() {
+            return None;
+        }
+        let found: HashSet<_> = found.collect();
+        let missing: Vec<_> =
+            self.only.iter().filter(|name| !found.contains(name.as_str())).collect();
+        let (names, sources) = (text::listed(&missing, 5), text::listed(sources, 5));
+        let error = Error::failed(format!("no skill named {names} in {sources}"));
+        (!missing.is_empty()).then(|| error.with_help("`skilter list` shows the names"))
+    }
+
     /// `NAME@VERSION` for each snapshot, if `text` is no path but a name in the store.
     pub fn versions_of(&self, text: &str) -> Option<Vec<String>> {
         let versions = self.store.versions(text).ok().filter(|_| !Path::new(text).exists())?;
@@ -156,16 +173,12 @@ impl Loader<'_> {
 
     /// The error for sources in which nothing was found.
     pub fn nothing_in(&self, sources: &[String]) -> Error {
-        let sources = text::listed(sources, 5);
-        if self.only.is_empty() {
-            Error::failed(format!("no skill found in {sources}")).with_help(
+        self.unmatched(sources, std::iter::empty()).unwrap_or_else(|| {
+            Error::failed(format!("no skill found in {}", text::listed(sources, 5))).with_help(
                 "a skill is a folder with a SKILL.md; name one that git ignores directly, or \
                  start one with `skilter new NAME`",
             )
-        } else {
-            Error::failed(format!("no skill named {} in {sources}", text::listed(&self.only, 5)))
-                .with_help("`skilter list` shows the names")
-        }
+        })
     }
 }
 

@@ -14,6 +14,7 @@ pub use inject::{Plan, Target};
 pub use render::{escaped, prompt, xml};
 
 use crate::config::Config;
+use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::finding::Severity;
 use crate::lint::{self, Linter};
@@ -43,7 +44,7 @@ pub struct Catalog {
     pub items: Vec<Item>,
     /// Why others are missing.
     pub errors: Vec<Error>,
-    /// What servers said about their own listings.
+    /// What is odd about the listing, in a server's words or in ours.
     pub notes: Vec<String>,
 }
 
@@ -104,21 +105,40 @@ impl Catalog {
     /// Paths are relative to the absolute folder `base`, or else absolute.
     pub fn collect(loader: &Loader, sources: &[String], base: Option<&Path>) -> Result<Self> {
         let gate = Gate::new(loader.config, None)?;
-        let mut catalog = Self::default();
+        let mut all = Collected::default();
         for text in sources {
             let added = match Source::parse(text, loader.config)? {
-                Source::Remote(address) => catalog.add_remote(loader, &address, base),
-                source => catalog.add_local(loader, &source, &gate, base),
+                Source::Remote(address) => all.add_remote(loader, &address, base),
+                source => all.add_local(loader, &source, &gate, base),
             };
             added.map_err(Error::into_failure)?;
         }
+        let Collected { mut catalog, mut items, names } = all;
+        let unmatched = loader.unmatched(sources, names.iter().map(String::as_str));
+        catalog.notes.extend(unmatched.map(|error| error.to_string()));
         // Agents that look in several folders are often given a copy in each.
         let mut seen = HashSet::new();
-        catalog.items.retain(|item| seen.insert((item.name.clone(), item.description.clone())));
+        items.retain(|(item, content)| seen.insert((item.name.clone(), *content)));
+        catalog.items = items.into_iter().map(|(item, _)| item).collect();
         catalog.items.sort_by(|a, b| a.name.cmp(&b.name));
+        let namesakes = catalog.items.chunk_by(|a, b| a.name == b.name).filter(|run| run.len() > 1);
+        let clash =
+            |run: &[Item]| format!("{} different skills are called `{}`", run.len(), run[0].name);
+        catalog.notes.extend(namesakes.map(clash));
         Ok(catalog)
     }
+}
 
+#[derive(Default)]
+struct Collected {
+    catalog: Catalog,
+    /// Each with the digest of its SKILL.md, or of its description where that is all that is known.
+    items: Vec<(Item, Digest)>,
+    /// Of the skills that `--skill` matched, listed or not.
+    names: Vec<String>,
+}
+
+impl Collected {
     fn add_local(
         &mut self,
         loader: &Loader,
@@ -127,22 +147,26 @@ impl Catalog {
         base: Option<&Path>,
     ) -> Result<()> {
         let found = loader.load(source)?;
+        if !loader.only.is_empty() {
+            self.names.extend(found.names().map(String::from));
+        }
         let item = |skill: Skill| {
             gate.check(&skill)?;
-            Ok(is_invocable(&skill).then(|| Item {
+            let item = Item {
                 name: skill.name().to_owned(),
                 description: skill.description().to_owned(),
                 path: location(&skill).map(|file| shown(&file, base)),
                 uri: None,
-            }))
+            };
+            Ok(is_invocable(&skill).then_some((item, skill.skill_file()?.digest()?)))
         };
-        self.errors.extend(found.errors);
+        self.catalog.errors.extend(found.errors);
         let items: Vec<Result<_>> =
             found.skills.into_par_iter().chain(found.husks).map(item).collect();
         for item in items {
             match item {
                 Ok(item) => self.items.extend(item),
-                Err(error) => self.errors.push(error),
+                Err(error) => self.catalog.errors.push(error),
             }
         }
         Ok(())
@@ -156,18 +180,24 @@ impl Catalog {
         base: Option<&Path>,
     ) -> Result<()> {
         let listing = loader.listing(address)?;
-        self.errors.extend(listing.errors);
-        self.notes.extend(listing.notes.iter().map(|note| format!("{address}: {note}")));
+        self.catalog.errors.extend(listing.errors);
+        self.catalog.notes.extend(listing.notes.iter().map(|note| format!("{address}: {note}")));
         // Only a child process has its paths on this machine.
         let base = base.filter(|_| matches!(address.service, Service::McpStdio(_)));
-        for Entry { name, id, description, frontmatter, mut locations, .. } in listing.entries {
+        for Entry { name, id, description, frontmatter, mut locations, files, .. } in
+            listing.entries
+        {
+            self.names.push(name.clone());
             if frontmatter.as_ref().is_none_or(allows_invocation) {
                 let (path, uri) = match locations.remove(SKILL_FILE).filter(|_| address.is_mcp()) {
                     Some(uri) if uri.contains("://") => (None, Some(uri)),
                     file => (file, Some(id).filter(|id| id.ends_with(SKILL_FILE))),
                 };
                 let path = path.map(|file| shown(file.as_ref(), base));
-                self.items.push(Item { name, description, path, uri });
+                let listed = files.iter().flatten().find(|file| file.path.as_str() == SKILL_FILE);
+                let content =
+                    listed.map_or_else(|| Digest::of(description.as_bytes()), |file| file.digest);
+                self.items.push((Item { name, description, path, uri }, content));
             }
         }
         Ok(())

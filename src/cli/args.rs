@@ -87,6 +87,9 @@ pub struct LoadArgs {
     /// Only the skill of this name (repeatable)
     #[arg(long = "skill", value_name = "NAME")]
     pub skills: Vec<String>,
+    /// A name may be missing from these sources, since the command has others.
+    #[arg(skip)]
+    pub partly: bool,
     /// The store of snapshots [default: .skilter/store in the project]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub store: Option<PathBuf>,
@@ -112,6 +115,8 @@ impl LoadArgs {
         session.ui.report_all(&found.errors);
         if found.is_empty() {
             return Err(loader.nothing_in(sources));
+        } else if found.errors.is_empty() && !self.partly {
+            session.ui.report_all(&loader.unmatched(sources, found.names()));
         }
         Ok(found)
     }

@@ -53,6 +53,7 @@ struct Difference {
 impl Args {
     pub fn run(mut self, session: &Session) -> Result<()> {
         let ui = &session.ui;
+        self.load.partly = true;
         // A local side comes first: if it names one skill, only that is wanted of the other side.
         let swapped = matches!(Source::parse(&self.old, &session.config)?, Source::Remote(_));
         let sources = if swapped { [&self.new, &self.old] } else { [&self.old, &self.new] };

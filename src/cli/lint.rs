@@ -132,6 +132,7 @@ impl Args {
             apply(ui, &rewrites);
             if changes.is_some() && !rewrites.is_empty() {
                 ui.note("the commit gets these fixes once you stage them with `git add`");
+                ui.answer_no();
             }
         }
 

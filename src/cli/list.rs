@@ -92,7 +92,7 @@ impl Row {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<()> {
+    pub fn run(mut self, session: &Session) -> Result<()> {
         let (ui, loader) = (&session.ui, self.source.load.loader(session));
         let (mut results, mut local) = (Vec::new(), Vec::new());
         for text in &self.source.sources {
@@ -104,6 +104,7 @@ impl Args {
             }
         }
         if !local.is_empty() {
+            self.source.load.partly = !results.is_empty();
             let skills = self.source.load.load(session, &local)?;
             results.par_extend(skills.into_par_iter().map(Row::of_skill));
         } else if results.is_empty() {

@@ -54,6 +54,12 @@ impl Found {
         self.skills.is_empty() && self.husks.is_empty() && self.errors.is_empty()
     }
 
+    /// What each skill goes by: its name, and its folder's.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        let all = self.skills.iter().chain(&self.husks);
+        all.flat_map(|skill| skill.folder.as_deref().into_iter().chain([skill.name()]))
+    }
+
     pub(crate) fn extend(&mut self, other: Self) {
         self.skills.extend(other.skills);
         self.husks.extend(other.husks);

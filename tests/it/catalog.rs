@@ -121,3 +121,15 @@ fn a_server_is_listed_and_a_dead_one_is_not_an_empty_one() {
     project.run(&inject).exits(2);
     assert_eq!(project.read("AGENTS.md"), expected);
 }
+
+#[test]
+fn namesakes_and_a_name_that_matches_nothing_are_pointed_out() {
+    let project = Project::new();
+    project.skill("a/demo", "One.\n").skill("b/demo", "One.\n").skill("c/demo", "Two.\n");
+    let run = project.run("catalog --format json").exits(0).says("2 different skills");
+    assert_eq!(run.json()["skills"].as_array().unwrap().len(), 2);
+    for (command, code) in [("catalog", 0), ("lint", 2), ("list", 2), ("pack", 2)] {
+        let run = project.run(&format!("{command} a --skill demo --skill typo"));
+        run.exits(code).says("no skill named typo in a");
+    }
+}

@@ -108,3 +108,10 @@ fn output_suits_pipes_and_terminals() {
     (0..200).for_each(|n| _ = project.write(format!("s{n}/SKILL.md"), ""));
     assert_eq!(project.sh("$SKILTER lint -q 2>&1 | head -c 5"), "error");
 }
+
+#[test]
+fn a_setting_below_a_table_is_told_where_to_go() {
+    let project = Project::with_body("Sort it.\n");
+    project.write("skilter.toml", "[rules]\nbroken-link = 'off'\ntargets = ['codex']\n");
+    project.run("lint").exits(2).says("line 3").says("above the first [table]");
+}

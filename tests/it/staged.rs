@@ -164,3 +164,11 @@ fn pre_commit_mode_goes_by_the_named_files_and_by_deletions() {
     project.git("rm -q skills/demo/scripts/run.sh");
     project.run("lint --pre-commit").exits(1).never_says("skills/old");
 }
+
+#[test]
+fn an_unstaged_fix_blocks_the_commit_even_for_a_warning() {
+    let project = Project::with_fields("metadata:\n  seen: 2026-03-04");
+    project.git("init -q");
+    project.git("add .");
+    project.run("lint --staged --fix").exits(1).says("git add");
+}
