@@ -1,5 +1,6 @@
 //! What lint and editors need from Markdown: links, anchors and code, with their spans.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use memchr::memmem;
@@ -53,7 +54,8 @@ impl Markdown {
         let has_frontmatter = body <= BOM.len() && source.starts_with("---");
         let mut options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
         options.set(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS, has_frontmatter);
-        let mut events = Parser::new_ext(source, options).into_offset_iter();
+        let source = without_section_tags(source);
+        let mut events = Parser::new_ext(&source, options).into_offset_iter();
         let mut markdown = Self::default();
         let mut heading: Option<String> = None;
         let mut repeats = HashMap::new();
@@ -138,6 +140,34 @@ impl Markdown {
             }
         }
     }
+}
+
+/// Blanks the lines that hold only a tag such as `<instructions>`. To CommonMark what follows one
+/// is raw HTML, but an agent reads it as it reads the rest.
+fn without_section_tags(source: &str) -> Cow<'_, str> {
+    // These hold code or a sample.
+    const KEPT: [&str; 12] = [
+        "pre", "code", "script", "style", "textarea", "example", "sample", "template", "output",
+        "good", "bad", "format",
+    ];
+    let mut blanked = Cow::Borrowed(source);
+    for at in memchr::memchr_iter(b'<', source.as_bytes()) {
+        if at > 0 && source.as_bytes()[at - 1] != b'\n' {
+            continue;
+        }
+        let line = text::line_at(source, at);
+        let Some(tag) = source[at + 1..line.end].trim_end().strip_suffix('>') else { continue };
+        let name = tag.trim_start_matches('/').to_ascii_lowercase();
+        let is_plain = name.len() > 2 && name.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
+        if is_plain
+            && !KEPT
+                .iter()
+                .any(|kept| name.split('-').any(|word| word.trim_end_matches('s') == *kept))
+        {
+            blanked.to_mut().replace_range(line.clone(), &" ".repeat(line.len()));
+        }
+    }
+    blanked
 }
 
 fn containing(spans: &[Span], offset: usize) -> Option<&Span> {

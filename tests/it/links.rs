@@ -20,6 +20,8 @@ fn links_that_resolve_have_no_finding() {
 fn sure_and_doubtful_links() {
     let cases = [
         ("[a](references/gone.md)", "error broken-link"),
+        ("<steps>\n## One\n[a](#one) [b](scripts/gone.py)\n</steps>", "error broken-link"),
+        ("<example>\n[a](scripts/gone.py)\n</example>\n\n[a](#x)", "warning broken-anchor"),
         ("![a](assets/gone.png)", "error broken-link"),
         ("[a][b]\n\n[b]: scripts/gone.py", "error broken-link"),
         ("[a](${CLAUDE_SKILL_DIR}/gone.md)", "error broken-link"),
