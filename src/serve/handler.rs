@@ -12,7 +12,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::http::Splice;
 use super::legacy::{self, Call};
 use super::notices::Follower;
-use super::shelf::{Served, Shelf};
+use super::shelf::{Problem, Served, Shelf};
 use super::{Server, held, resources, tools};
 use crate::error::Error;
 use crate::limits::{FINAL_TTL_MS, RESOURCES_PER_PAGE, SKILLS_PER_PAGE};
@@ -72,7 +72,9 @@ impl Handler {
     /// A listing that fails is not an empty one.
     async fn listed(&self) -> Reply<Arc<Shelf>> {
         let shelf = self.shelf(None).await?;
-        match shelf.outage().filter(|_| shelf.skills.is_empty()) {
+        let has_failed = |problem: &Problem| problem.is_broad && !problem.error.is_refusal();
+        let is_down = shelf.skills.is_empty() && shelf.problems.iter().any(has_failed);
+        match shelf.outage().filter(|_| is_down) {
             Some(outage) => Err(self.failure(&outage)),
             None => Ok(shelf),
         }

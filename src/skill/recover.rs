@@ -163,10 +163,10 @@ impl<'a> Recovery<'a> {
             self.check_keyless(start, line);
             return after_line;
         };
-        let value_start = after_line - rest.trim_start().len();
+        let value_start = after_line - rest.trim_ascii_start().len();
         let name = &line[key.clone()];
         if !rest.is_empty() && !rest.starts_with([' ', '\t', '\r', '\n']) {
-            let gap = after_line - rest.len()..value_start;
+            let gap = after_line - rest.len()..after_line - rest.trim_start().len();
             let message = format!("the colon after `{name}` needs an ordinary space after it");
             let mistake = Mistake::new(gap.start - 1..gap.end, message, "write `key: value`");
             self.mistakes.push(mistake.repaired("Add the space", true, vec![(gap, " ".into())]));

@@ -236,6 +236,7 @@ fn a_wide_character_after_an_odd_space_is_no_trouble() {
     for space in ['\u{85}', '\u{a0}'] {
         let project = Project::new();
         project.write("demo/SKILL.md", format!("---\nname: {space}日: b\n---\n"));
-        project.run("lint --unsafe-fixes").exits(1).says("invalid-yaml");
+        project.run("lint").exits(1).says("invalid-yaml");
+        project.run("lint --unsafe-fixes --select invalid-yaml").exits(0).says("Fixed 1 finding");
     }
 }
