@@ -160,10 +160,11 @@ fn explain(text: &str, error: &toml::de::Error) -> Error {
     // serde words it as: unknown field `given`, expected one of `a`, `b`
     let mut quoted = message.split('`').skip(1).step_by(2);
     let given = quoted.next().filter(|_| message.starts_with("unknown")).unwrap_or_default();
-    let line = &text[text::line_at(text, error.span().map_or(0, |span| span.start))];
-    let help = match line.split('=').next().unwrap_or_default().trim() {
-        key @ ("targets" | "exclude" | "shared") => {
-            format!("`{key}` is a list, and goes above the first [table]")
+    let line = text::line_at(text, error.span().map_or(0, |span| span.start));
+    let in_table = text[..line.start].lines().any(|earlier| earlier.starts_with('['));
+    let help = match text[line].split('=').next().unwrap_or_default().trim() {
+        key @ ("targets" | "exclude" | "shared") if in_table => {
+            format!("move `{key}` above the first [table]")
         }
         _ => text::suggest(given, quoted, "docs/configuration.md describes each setting"),
     };
