@@ -77,7 +77,10 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// Serialised JSON of the same value, with escapes for what a terminal would act on or hide.
 pub fn printable_json(json: String) -> String {
     // The serialiser has dealt with what is below DEL. These are the first bytes of the rest.
-    if !json.bytes().any(|byte| matches!(byte, 0x7f | 0xc2 | 0xe2 | 0xf3)) {
+    let bytes = json.as_bytes();
+    let mut suspects =
+        memchr::memchr3_iter(0xc2, 0xe2, 0xf3, bytes).chain(memchr::memchr(0x7f, bytes));
+    if !suspects.any(|at| json[at..].starts_with(acts)) {
         return json;
     }
     let mut safe = String::with_capacity(json.len());

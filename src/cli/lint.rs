@@ -151,6 +151,10 @@ impl Args {
         }
         let accepted = baseline.map_or(0, |known| known.hide(&mut report.findings, &config.root));
         self.print(ui, &report, &unread, accepted);
+        if !self.watch {
+            // The process ends here, which frees them faster.
+            std::mem::forget((skills, report));
+        }
         Ok(read)
     }
 

@@ -124,7 +124,13 @@ pub(super) fn is_typo(key: &str, known: &str) -> bool {
         "name" | "license" | "metadata" => 1,
         _ => 0,
     };
+    // Each slip changes at most two of the letters in use, which is far quicker to count.
+    let letters = |key: &str| {
+        let letters = key.bytes().filter(u8::is_ascii_alphabetic);
+        letters.fold(0_u32, |used, letter| used | 1 << (letter & 31))
+    };
     key.len().abs_diff(known.len()) <= 3
+        && (letters(key) ^ letters(known)).count_ones() as usize <= 2 * slips
         && strsim::damerau_levenshtein(&plain(key), &plain(known)) <= slips
 }
 

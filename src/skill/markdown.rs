@@ -176,12 +176,21 @@ fn containing(spans: &[Span], offset: usize) -> Option<&Span> {
 
 /// GitHub's anchor for a heading.
 pub fn slug(title: &str) -> String {
-    let is_mark =
-        |c: char| !c.is_ascii() && c.general_category_group() == GeneralCategoryGroup::Mark;
-    let kept = title
-        .chars()
-        .filter(|&c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_') || is_mark(c));
-    kept.flat_map(char::to_lowercase).map(|c| if c == ' ' { '-' } else { c }).collect()
+    let mut slug = String::with_capacity(title.len());
+    for c in title.chars() {
+        match c {
+            ' ' => slug.push('-'),
+            '-' | '_' | '0'..='9' | 'a'..='z' | 'A'..='Z' => slug.push(c.to_ascii_lowercase()),
+            _ if c.is_ascii() => {}
+            _ if c.is_alphanumeric()
+                || c.general_category_group() == GeneralCategoryGroup::Mark =>
+            {
+                slug.extend(c.to_lowercase());
+            }
+            _ => {}
+        }
+    }
+    slug
 }
 
 // Parsing costs ten times as much as reading. The two scans below err towards "maybe", so that a

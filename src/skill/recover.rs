@@ -63,7 +63,11 @@ pub fn read(text: &str, block: Span) -> (Vec<Field>, Vec<Mistake>) {
 fn parse_map(text: &str, start: usize) -> Result<Vec<Field>, Invalid> {
     let syntax = |at, why: String| Err(Invalid { at, cause: Cause::Syntax(why) });
     let banned = |c: char| c.is_control() && !matches!(c, '\n' | '\r' | '\t' | '\u{85}');
-    if let Some((at, c)) = text[start..].char_indices().find(|(_, c)| banned(*c)) {
+    // With no early exit, this scan for their first bytes is vectorised.
+    let is_suspect = |byte: u8| (byte < b' ' && byte != b'\n') || matches!(byte, 0x7f | 0xc2);
+    if text[start..].bytes().fold(false, |any, byte| any | is_suspect(byte))
+        && let Some((at, c)) = text[start..].char_indices().find(|(_, c)| banned(*c))
+    {
         return syntax(start + at, format!("it holds the control character U+{:04X}", c as u32));
     }
     match yaml::parse(&text[start..], start)? {

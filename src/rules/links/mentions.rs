@@ -48,7 +48,7 @@ pub(super) fn check(subject: &Subject, survey: &mut Survey) {
             span.start += usize::from(is_rooted);
         }
         let written = &text[span.clone()];
-        let path = written.trim_start_matches("./");
+        let path = written.strip_prefix("./").unwrap_or(written);
         let in_own_folder =
             is_rooted || path.split_once('/').is_some_and(|(top, _)| OWN_FOLDERS.contains(&top));
         let could_be_miscased =
