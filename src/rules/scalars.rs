@@ -78,6 +78,20 @@ fn check_windows_paths(document: &Document, notes: &mut Notes) {
     }
 }
 
+/// An item that is indented too far is valid YAML: more text of the item above it.
+fn check_items(document: &Document, notes: &mut Notes) {
+    let text = &document.text;
+    each_plain(document, |key, node| {
+        let mut later = text::lines_from(&text[..node.span.end], node.span.start).skip(1);
+        if text[..node.span.start].ends_with("- ")
+            && let Some((at, _)) = later.find(|(_, line)| line.trim_start().starts_with("- "))
+        {
+            let message = format!("this item of `{key}` is read as part of the one above");
+            notes.add(message, "line its `-` up with the others").at(&text::line_at(text, at));
+        }
+    });
+}
+
 pub static TRUNCATED_VALUE: Rule = Rule {
     id: "truncated-value",
     group: Group::Frontmatter,
@@ -86,12 +100,13 @@ pub static TRUNCATED_VALUE: Rule = Rule {
     explanation: "A `#` after a space starts a YAML comment, so the rest of the text is lost without any error. \
         `C#` is fine, and so is what reads as a comment, such as `license: MIT # for now`. A description \
         also loses a first word that starts with `!` or `&`, and an unindented line such as `Use when: ...`. \
-        In double quotes, `C:\\temp` loses its `\\t` to a tab.",
+        In double quotes, `C:\\temp` loses its `\\t` to a tab, and a list loses an item that is indented too far.",
     bad: &[Head("name: demo\ndescription: Post to the #ops room")],
     good: &[Head("name: demo\ndescription: \"Post to the #ops room\"")],
     check: Check::Document(|_, document, notes| {
         check_description(document, notes);
         check_windows_paths(document, notes);
+        check_items(document, notes);
         let text = &document.text;
         let blocks = document.fields.iter().filter(|field| field.node.style == Style::Block);
         let inner = blocks.flat_map(|field| field.node.fields());

@@ -92,7 +92,8 @@ fn valid_yaml_has_no_finding() {
 
 #[test]
 fn values_that_change_meaning() {
-    let cases: [(&str, &[&str]); 13] = [
+    let cases: [(&str, &[&str]); 14] = [
+        ("allowed-tools:\n  - Read\n   - Write", &["warning truncated-value"]),
         (r#"description: "Cleans C:\temp\new""#, &["warning truncated-value"]),
         (r#"description: "Cleans C:\\temp. Steps:\none""#, &[]),
         ("description: !important sorts mail", &["warning truncated-value"]),
