@@ -63,7 +63,10 @@ fn check_description(document: &Document, notes: &mut Notes) {
 fn check_windows_paths(document: &Document, notes: &mut Notes) {
     for Field { key, node, .. } in &document.fields {
         let written = &document.text.as_bytes()[node.span.clone()];
-        let is_path = |near: &[u8]| matches!(near, [b' ' | b'"', b'A'..=b'Z', b':', b'\\', next] if next.is_ascii_alphanumeric());
+        let is_path = |near: &[u8]| match near {
+            [b' ' | b'"', b'A'..=b'Z', b':', b'\\', next] => next.is_ascii_alphanumeric(),
+            _ => false,
+        };
         if node.style == Style::Quoted
             && written.starts_with(b"\"")
             && let Some(at) = written.windows(5).position(is_path)
