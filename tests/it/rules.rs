@@ -47,7 +47,9 @@ fn lint(example: &Value) -> Vec<Value> {
 fn each_rule_finds_its_bad_example_and_passes_its_good_one() {
     let manual = Project::new().run("rules --format json").json();
     let rules = manual["rules"].as_array().unwrap();
-    assert!(!rules.is_empty());
+    let sources = concat!(env!("CARGO_MANIFEST_DIR"), "/src/rules");
+    let defined = Project::new().sh(&format!("grep -r ': Rule = Rule {{' '{sources}'"));
+    assert_eq!(rules.len(), defined.lines().count(), "a rule is not listed in RULES");
     for rule in rules {
         let is_its = |finding: &Value| finding["rule"] == rule["id"];
         assert!(lint(&rule["bad"]).iter().any(is_its), "{} missed its bad example", rule["id"]);
